@@ -1,0 +1,1 @@
+"""Reports: one description, written as a PDF and as a workbook."""

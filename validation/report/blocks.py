@@ -1,0 +1,124 @@
+"""What a report says, apart from how it is drawn. One `Report` becomes both the PDF and the workbook.
+
+All text is plain text: nothing in it is read as markup or as a formula.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: Literal[1, 2] = 1
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph. A `finding` is boxed and large; a `note` is small."""
+
+    text: str
+    style: Literal["body", "finding", "note"] = "body"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Names and values in two columns. They also fill the workbook's summary, numbers as numbers."""
+
+    rows: Mapping[str, str | float | int | None]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table with a sheet of its own. The PDF prints the first `pdf_rows` rows and says if there are more.
+
+    With `pdf_rows=0` the table is in the workbook only.
+    """
+
+    title: str
+    frame: pd.DataFrame
+    caption: str = ""
+    pdf_rows: int = 60
+
+
+@dataclass(frozen=True)
+class Series:
+    """Points of one chart. A `band` lies between `x` and `x2` at each `y`. A `vline` uses `x` alone."""
+
+    label: str
+    x: ArrayLike
+    y: ArrayLike = ()
+    kind: Literal["line", "step", "points", "marker", "bars", "band", "vline"] = "line"
+    x2: ArrayLike = ()
+    #: Series with one `style` number look alike. By default each has its own look.
+    style: int | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A plot as data: vector graphics in the PDF, a native chart with its values in the workbook.
+
+    Limits given high to low reverse an axis. Ticks map positions to their labels.
+    """
+
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    x_limits: tuple[float, float] | None = None
+    y_limits: tuple[float, float] | None = None
+    x_ticks: Mapping[float, str] | None = None
+    y_ticks: Mapping[float, str] | None = None
+
+
+@dataclass(frozen=True)
+class Charts:
+    """One chart across the page, or several in rows of two, above one caption."""
+
+    charts: Sequence[Chart]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A PNG image across the page, for what is no chart, such as a spectrogram. In the PDF only."""
+
+    png: bytes
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Signatures:
+    """For each role, a name (empty if not yet known) and lines for a signature and a date."""
+
+    roles: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class PageBreak:
+    pass
+
+
+Block = Heading | Text | Bullets | Facts | Table | Charts | Picture | Signatures | PageBreak
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    blocks: Sequence[Block] = field(default_factory=tuple)
+    #: Printed on every page and at the top of the summary sheet, such as "The voices are synthetic".
+    banner: str = ""
+    #: Printed in every page's footer, such as the case reference.
+    footer: str = ""
+    laboratory: str = ""
+    logo: Path | None = None

@@ -1,0 +1,6 @@
+"""`python -m voxlib`."""
+
+from voxlib.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Draft TextGrids and transcripts, for the examiner to correct."""

@@ -1,0 +1,1 @@
+"""Populations, trials, cases, their reports and their audit trail."""

@@ -1,0 +1,1 @@
+"""Audio, TextGrids, labels and manifests; quality; simulated conditions."""

@@ -1,0 +1,88 @@
+"""What the rest of voxlib knows about a recording: where it is, and the speech that it holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Band:
+    """A named range of frequencies, with the sampling rate and LPC order that go with it."""
+
+    name: str
+    rate: int
+    low: float
+    high: float
+    lpc_order: int
+
+
+WIDE = Band("wide", rate=16000, low=0.0, high=8000.0, lpc_order=18)
+TELEPHONE = Band("telephone", rate=8000, low=300.0, high=3400.0, lpc_order=10)
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One speaker's part of one audio file: a row of a manifest. Nothing has been read yet."""
+
+    #: The path as the user gave it.
+    name: str
+    audio: Path
+    #: None means the file of the same name beside the audio, if there is one.
+    textgrid: Path | None = None
+    tier: str | None = None
+    turn: str | None = None
+    inventory: str | None = None
+    #: Counted from 1, as in Praat.
+    channel: int | None = None
+    start: float | None = None
+    end: float | None = None
+    speaker: str = ""
+    session: str = ""
+    condition: str = ""
+    #: The manifest's other columns.
+    extra: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class Vowel:
+    """One marked vowel. Times are in seconds on the file's timeline."""
+
+    #: As Praat displays it, in NFC.
+    label: str
+    #: The vowel's identity, whatever alphabet it was marked in.
+    ipa: str
+    start: float
+    end: float
+    #: A formant ceiling in Hz that the examiner set for this token.
+    ceiling: float | None = None
+    #: Why this token must not be used, or empty.
+    excluded: str = ""
+
+
+@dataclass(frozen=True)
+class Speech:
+    """A recording in memory: one channel, in one band, with its marks.
+
+    Every time is in seconds on the file's timeline, as Praat shows it. `samples[0]` lies at `offset`.
+    """
+
+    samples: NDArray[np.float32]
+    band: Band
+    #: Rows of (start, end), sorted and apart: the chosen speaker's turns, less the exclusions.
+    #: No measurement may use a sample outside them.
+    spans: NDArray[np.float64]
+    offset: float = 0.0
+    #: The marked vowels of the chosen speaker, in order of time.
+    vowels: tuple[Vowel, ...] = ()
+
+    @property
+    def rate(self) -> int:
+        return self.band.rate
+
+    def between(self, start: float, end: float) -> NDArray[np.float32]:
+        """The samples from `start` to `end`, as a view."""
+        first, last = (max(0, round((time - self.offset) * self.rate)) for time in (start, end))
+        return self.samples[first:last]

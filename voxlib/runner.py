@@ -1,0 +1,115 @@
+"""How work is carried out: on which cores or cluster, with which cache. None of it changes a number."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import ThreadpoolController
+
+from validation.errors import InputError
+from voxlib.cache import Arrays, Cache, default_folder
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@cache
+def _controller() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 - its BLAS has to be loaded before it can be limited
+
+    return ThreadpoolController()
+
+
+def _call(function: Callable[[Item], Result], index: int, item: Item) -> tuple[int, Result]:
+    # Threaded BLAS sums in another order, so results would depend on the number of jobs.
+    with _controller().limit(limits=1):
+        return index, function(item)
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Runs jobs in parallel and keeps their results.
+
+    Attributes:
+        jobs: the number of processes; by default one per core.
+        cache: the cache's folder, or None to compute everything afresh and store nothing.
+        scheduler: the address of a Dask scheduler, to run per-recording jobs on its workers.
+        progress: whether to show a progress bar on standard error.
+    """
+
+    jobs: int | None = None
+    cache: Path | None = field(default_factory=default_folder)
+    scheduler: str | None = None
+    progress: bool = False
+
+    def get(self, key: str) -> Arrays | None:
+        return Cache(self.cache).get(key) if self.cache else None
+
+    def put(self, key: str, arrays: Arrays) -> None:
+        if self.cache:
+            Cache(self.cache).put(key, arrays)
+
+    def each(
+        self, function: Callable[[Item], Result], items: Sequence[Item], *, task: str
+    ) -> Iterator[tuple[int, Result]]:
+        """Yield each item's index and `function(item)`, as they finish."""
+        if not items:
+            return
+        jobs = min(self.jobs or joblib.cpu_count(), len(items))
+        with self._backend(), self.bar(task, len(items)) as advance:
+            parallel = joblib.Parallel(-1 if self.scheduler else jobs, return_as="generator_unordered")
+            for finished in parallel(joblib.delayed(_call)(function, *job) for job in enumerate(items)):
+                yield finished
+                advance()
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item], *, task: str) -> list[Result]:
+        """`function` of each item, in order."""
+        results = dict(self.each(function, items, task=task))
+        return [results[index] for index in range(len(items))]
+
+    def cached(
+        self, function: Callable[[Item], Arrays], items: Sequence[Item], keys: Sequence[str], *, task: str
+    ) -> list[Arrays]:
+        """Like `map`, through the cache. Each result is stored as it arrives, so a stopped run resumes."""
+        found = {key: arrays for key in keys if (arrays := self.get(key)) is not None}
+        missing = {key: item for key, item in zip(keys, items, strict=True) if key not in found}
+        names = list(missing)
+        for index, arrays in self.each(function, list(missing.values()), task=task):
+            found[names[index]] = arrays
+            self.put(names[index], arrays)
+        return [found[key] for key in keys]
+
+    @contextmanager
+    def bar(self, task: str, total: int) -> Iterator[Callable[[], Any]]:
+        """Show progress and the time left. Yields the function that counts one step."""
+        if not self.progress:
+            yield lambda: None
+            return
+        from rich.console import Console
+        from rich.progress import MofNCompleteColumn, Progress
+
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(*columns, console=Console(stderr=True)) as progress:
+            line = progress.add_task(task, total=total)
+            yield lambda: progress.advance(line)
+
+    @contextmanager
+    def _backend(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self.scheduler:
+                try:
+                    from distributed import Client
+
+                    stack.enter_context(Client(self.scheduler, timeout=10))
+                except ImportError as error:
+                    raise InputError("--scheduler needs Dask: install the extra `cluster`.") from error
+                except (OSError, ValueError) as error:
+                    raise InputError(
+                        f"{self.scheduler}: no Dask scheduler answers at this address."
+                    ) from error
+                stack.enter_context(joblib.parallel_config(backend="dask"))
+            yield

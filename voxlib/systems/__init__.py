@@ -1,0 +1,1 @@
+"""The comparison methods, all behind one protocol."""
