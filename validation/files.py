@@ -1,22 +1,58 @@
-"""Hashing files, and writing them so that a reader never sees half of one."""
+"""Hashing files, opening text, and writing files so that a reader never sees half of one."""
 
+import codecs
 import hashlib
+import json
+import math
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Any, TextIO
 
 from validation.errors import InputError
+
+#: What Windows and Excel save text in, besides UTF-8.
+_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp932", "gb18030", "cp949"] + [
+    f"cp{page}" for page in (1252, 1250, 1257, 1251, 1253, 1254, 1255, 1256)
+]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn a failure to read `path` into a refusal."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    except UnicodeError as error:
+        raise InputError(f"{path}: is not text in a known encoding. Save it as UTF-8.") from error
+
+
+def open_text(path: Path) -> TextIO:
+    """Open a text file that a user saved, with every kind of line ending read as a newline."""
+    utf8 = codecs.getincrementaldecoder("utf-8")()
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            try:
+                if "\0" not in utf8.decode(block, final=len(block) < 1 << 20):
+                    continue
+            except UnicodeDecodeError:
+                pass
+            from charset_normalizer import from_bytes
+
+            match = from_bytes(block, cp_isolation=_ENCODINGS, threshold=0.5).best()
+            if match is None or "\0" in str(match):
+                raise UnicodeError
+            return path.open(encoding=match.encoding)
+    return path.open(encoding="utf-8-sig")
 
 
 def sha256(path: Path) -> str:
     """The SHA-256 of a file's bytes, in hexadecimal."""
-    try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
+    with reading(path), path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 @contextmanager
@@ -41,3 +77,49 @@ def atomic(path: Path, *, durable: bool = True) -> Iterator[Path]:
             f"{path}: cannot be written ({error.strerror}). Close it if another program has it open, "
             "and check that the folder is writable and the disk is not full."
         ) from error
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's types: arrays become lists, paths text, and NaN and infinities None."""
+    if hasattr(value, "model_dump"):
+        return plain(value.model_dump(mode="json", by_alias=True))
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value.as_posix() if isinstance(value, PurePath) else value
+
+
+def write_json(data: Any, path: Path) -> None:
+    """Write strict JSON in UTF-8: a number that is not finite becomes null."""
+    text = json.dumps(plain(data), indent=2, ensure_ascii=False, allow_nan=False)
+    with atomic(path) as temporary:
+        temporary.write_text(text + "\n", encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Read a JSON file that a run wrote."""
+    with reading(path):
+        text = path.read_text(encoding="utf-8-sig")
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError:
+        data = None
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: is damaged. Restore it from a backup, or repeat the run.")
+    return data
+
+
+def check_format_version(path: Path, version: object, newest: int) -> None:
+    """Refuse a stored file whose format this release does not know."""
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path}: format_version is {version!r}. Write a whole number, such as {newest}.")
+    if version > newest:
+        raise InputError(
+            f"{path}: has format_version {version}, from a newer release; this one reads up to {newest}. "
+            "Upgrade the program to open it."
+        )
