@@ -1,0 +1,137 @@
+"""Pseudostationary voiced segments, each with a model of the vocal tract and one of the excitation."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxlib.acoustics.excerpts import STEP, chunks, frames_at, inside
+from voxlib.acoustics.lpc import itakura, levinson, lpc_cepstra, residual_weights
+from voxlib.acoustics.pitch import PitchTrack
+from voxlib.recordings.model import Band, Speech
+
+Floats = NDArray[np.float64]
+
+#: Seconds of a frame's Hann window.
+WINDOW = 0.032
+#: A segment ends before the first frame that lies farther than this Itakura distance from its first.
+DRIFT = 0.4
+#: The fewest and the most frames of a segment.
+SHORTEST, LONGEST = 3, 10
+#: The excitation is modelled over this many Hz at the bottom of the band, where harmonics are clearest.
+EXCITATION_WIDTH = 1000.0
+EXCITATION_ORDER = 12
+#: A floor 40 dB below each frame's mean power, so that an empty part of the band cannot drive its model.
+FLOOR = 1e-4
+
+
+@dataclass(frozen=True)
+class Segments:
+    """A row per segment. Every field is an array, so `Segments(**vars(segments))` is a copy.
+
+    `time` is the segment's middle and `duration` 10 ms for each of its frames, in seconds. Autocorrelations
+    (1 at lag 0) and predictors are (n, order + 1), and cepstra (n, order). The models stretch their part of
+    the band over the whole unit circle, so only those of one band can be compared.
+    """
+
+    time: Floats
+    duration: Floats
+    tract_autocorrelation: Floats
+    tract_lpc: Floats
+    tract_lpcc: Floats
+    excitation_autocorrelation: Floats
+    excitation_lpc: Floats
+    excitation_lpcc: Floats
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __getitem__(self, rows: slice | NDArray[Any]) -> "Segments":
+        return Segments(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def stationary_segments(speech: Speech, pitch: PitchTrack) -> Segments:
+    """Cut the voiced speech into stretches over which the spectrum hardly moves, and model each."""
+    time = pitch.time[np.isfinite(pitch.f0) & inside(speech, pitch.time, WINDOW / 2)]
+    size = round(WINDOW * speech.rate)
+    hertz = np.fft.rfftfreq(2 * size, 1 / speech.rate)
+    low, high = _limits(speech.band)
+    kept = (hertz >= low) & (hertz <= high)
+    hertz, order = hertz[kept], speech.band.lpc_order
+    window = np.hanning(size).astype(np.float32)
+    tract_basis = _cosines(len(hertz), order)
+    excitation_basis = _cosines(int(np.sum(hertz <= low + EXCITATION_WIDTH)), EXCITATION_ORDER)
+
+    edges = [np.empty((0, 2))]
+    tract, excitation = [np.empty((0, order + 1))], [np.empty((0, EXCITATION_ORDER + 1))]
+    for chunk in chunks(time):
+        spectra = np.fft.rfft(frames_at(speech, time[chunk], size) * window, 2 * size, norm="ortho")
+        power = np.abs(spectra[:, kept]).astype(np.float64) ** 2 + 1e-20
+        lags = _normalised((power * hertz**2) @ tract_basis)  # Pre-emphasis of 6 dB per octave.
+        a, error = levinson(lags)
+        bottom = len(excitation_basis)
+        residual = power[:, :bottom] * (residual_weights(a) @ tract_basis[:bottom].T)
+        cuts = _cut(time[chunk], lags / error[:, None], residual_weights(a))
+        edges.append(time[chunk][cuts - [0, 1]])
+        tract.append(_means(lags, cuts))
+        excitation.append(_means(_normalised(residual @ excitation_basis), cuts))
+    first, last = np.concatenate(edges).T
+    return Segments((first + last) / 2, last - first + STEP, *_model(tract), *_model(excitation))
+
+
+def distances(a: Segments, b: Segments) -> tuple[Floats, Floats]:
+    """Itakura's distances of tract and of excitation, each (len(a), len(b)) and the mean of both directions."""
+
+    def both_ways(r_1: Floats, a_1: Floats, r_2: Floats, a_2: Floats) -> Floats:
+        return (itakura(r_1, a_1, a_2) + itakura(r_2, a_2, a_1).T) / 2
+
+    return (
+        both_ways(a.tract_autocorrelation, a.tract_lpc, b.tract_autocorrelation, b.tract_lpc),
+        both_ways(
+            a.excitation_autocorrelation, a.excitation_lpc, b.excitation_autocorrelation, b.excitation_lpc
+        ),
+    )
+
+
+def _limits(band: Band) -> tuple[float, float]:
+    """The band, less mains hum and the top tenth, where each recorder's anti-aliasing filter differs."""
+    return max(band.low, 70.0), min(band.high, 0.45 * band.rate)
+
+
+def _cosines(bins: int, order: int) -> Floats:
+    """The matrix that turns part of a power spectrum into an autocorrelation, as if it were the whole."""
+    return np.cos(np.outer(np.pi * (np.arange(bins) + 0.5) / bins, np.arange(order + 1)))
+
+
+def _normalised(lags: Floats) -> Floats:
+    scaled = lags / (lags[:, :1] * (1 + FLOOR))
+    scaled[:, 0] = 1
+    return scaled
+
+
+def _cut(time: Floats, scaled_lags: Floats, weights: Floats) -> NDArray[np.intp]:
+    """Rows of (first, one past the last) frame of each segment, taken from left to right."""
+    length = np.ones(len(time), dtype=np.intp)
+    for ahead in range(1, LONGEST):
+        there = np.vecdot(scaled_lags[ahead:], weights[:-ahead])
+        back = np.vecdot(scaled_lags[:-ahead], weights[ahead:])
+        unbroken = time[ahead:] - time[:-ahead] < (ahead + 0.5) * STEP
+        length[:-ahead] += (length[:-ahead] == ahead) & unbroken & (np.log(there * back) / 2 <= DRIFT)
+    cuts, free = [], 0
+    for first in np.flatnonzero(length >= SHORTEST):
+        if first >= free:
+            free = first + length[first]
+            cuts.append((first, free))
+    return np.array(cuts, dtype=np.intp).reshape(-1, 2)
+
+
+def _means(rows: Floats, cuts: NDArray[np.intp]) -> Floats:
+    sums = np.pad(np.cumsum(rows, axis=0), ((1, 0), (0, 0)))
+    return (sums[cuts[:, 1]] - sums[cuts[:, 0]]) / np.diff(cuts)
+
+
+def _model(parts: list[Floats]) -> tuple[Floats, Floats, Floats]:
+    lags = np.concatenate(parts)
+    a, _ = levinson(lags)
+    return lags, a, lpc_cepstra(a, a.shape[1] - 1)
