@@ -1,0 +1,66 @@
+"""Intervals for the measures of validity, by resampling speakers: one speaker's trials are not independent."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from validation.arrays import Floats, by_class, encode, floats, labels
+from validation.errors import UnsuitableError
+from validation.metrics import Hull, Metrics, cost, run_edges
+
+MIN_SPEAKERS = 10
+
+
+class _Kind:
+    """The trials of one kind, with what does not change between resamples."""
+
+    def __init__(self, log10_lr: Floats, sign: int, edges: Floats) -> None:
+        self.runs = edges.searchsorted(log10_lr, "left") + edges.searchsorted(log10_lr, "right")
+        self.run_count = 2 * len(edges) + 1
+        self.costs = cost(sign * log10_lr)
+        self.misleading = np.flatnonzero(sign * log10_lr < 0)
+
+    def weigh(self, weights: Floats) -> tuple[float, float, Floats]:
+        """The mean cost, the rate of misleading evidence, and the count in each run."""
+        counts = floats(np.bincount(self.runs, weights, self.run_count))
+        total = counts.sum()
+        return float(weights @ self.costs / total), float(weights[self.misleading].sum() / total), counts
+
+
+def bootstrap(
+    log10_lr: ArrayLike,
+    same: ArrayLike,
+    questioned_speaker: ArrayLike,
+    known_speaker: ArrayLike,
+    *,
+    resamples: int = 1000,
+    seed: int = 0,
+) -> tuple[Metrics, Metrics]:
+    """The lower and upper ends of each measure's 95% percentile interval.
+
+    Speakers are drawn with replacement. A same-speaker trial counts as often as its speaker was drawn, and
+    a different-speaker trial as often as the product for its two. The LRs themselves are not refitted.
+    """
+    log10_lr, same = floats(log10_lr), labels(same)
+    edges = run_edges(*by_class(log10_lr, same))
+    (questioned, known), names = encode(questioned_speaker, known_speaker)
+    own, first, second = (c.astype(np.intp) for c in (questioned[same], questioned[~same], known[~same]))
+    if len(np.unique(own)) < MIN_SPEAKERS:
+        raise UnsuitableError(f"fewer than {MIN_SPEAKERS} speakers have a same-speaker trial")
+    targets, others = _Kind(log10_lr[same], 1, edges), _Kind(log10_lr[~same], -1, edges)
+    if np.isinf(targets.costs).any() or np.isinf(others.costs).any():
+        raise UnsuitableError("a misleading LR of zero or infinity makes the cost infinite")
+
+    generator = np.random.default_rng(seed)
+    rows: list[tuple[float, ...]] = []
+    while len(rows) < resamples:
+        drawn = floats(np.bincount(generator.integers(len(names), size=len(names)), minlength=len(names)))
+        own_weights, other_weights = drawn[own], drawn[first] * drawn[second]
+        if not (own_weights.any() and other_weights.any()):
+            continue
+        own_cost, own_rate, own_counts = targets.weigh(own_weights)
+        other_cost, other_rate, other_counts = others.weigh(other_weights)
+        hull, actual = Hull.of_counts(own_counts, other_counts), (own_cost + other_cost) / 2
+        least = hull.cllr
+        rows.append((actual, least, max(actual - least, 0), hull.eer, own_rate, other_rate))
+    low, high = np.quantile(rows, [0.025, 0.975], axis=0).tolist()
+    return Metrics(*low), Metrics(*high)

@@ -1,0 +1,125 @@
+"""How valid a set of likelihood ratios is. All LRs are log10; `same` marks the same-speaker trials."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from validation.arrays import LN10, Floats, by_class, softplus
+
+_CHUNK = 1 << 15  # Values per step: small enough for the processor's cache.
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Costs are in bits and rates are proportions. An LR of exactly 1 misleads neither way."""
+
+    cllr: float
+    cllr_min: float
+    calibration_loss: float
+    eer: float
+    #: The share of same-speaker trials with an LR below 1.
+    misleading_same: float
+    #: The share of different-speaker trials with an LR above 1.
+    misleading_different: float
+
+
+@dataclass(frozen=True)
+class Hull:
+    """The segments of the ROC convex hull by rising score: each one's share of either kind of trial."""
+
+    same: Floats
+    different: Floats
+
+    @classmethod
+    def of_counts(cls, same: Floats, different: Floats) -> "Hull":
+        """Pool adjacent violators among runs of trials, given each run's counts in order of score."""
+        from scipy.optimize import isotonic_regression
+
+        total = same + different
+        used = total > 0
+        same, different, total = same[used], different[used], total[used]
+        starts = isotonic_regression(same / total, weights=total).blocks[:-1]
+        same, different = np.add.reduceat(same, starts), np.add.reduceat(different, starts)
+        return cls(same / same.sum(), different / different.sum())
+
+    @classmethod
+    def of_sorted(cls, targets: Floats, others: Floats) -> "Hull":
+        """The hull of sorted same-speaker and different-speaker scores."""
+        edges = run_edges(targets, others)
+        return cls.of_counts(_run_counts(targets, edges), _run_counts(others, edges))
+
+    @property
+    def cllr(self) -> float:
+        mixed = (self.same > 0) & (self.different > 0)
+        a, b = self.same[mixed], self.different[mixed]
+        return float(a @ np.log2(1 + b / a) + b @ np.log2(1 + a / b)) / 2
+
+    @property
+    def error_rates(self) -> tuple[Floats, Floats]:
+        """The miss and false-alarm rates at each corner, by rising threshold."""
+        return np.append(0, self.same.cumsum()), np.append(self.different[::-1].cumsum()[::-1], 0)
+
+    @property
+    def eer(self) -> float:
+        misses, false_alarms = self.error_rates
+        return float(np.interp(0, misses - false_alarms, misses))
+
+
+def run_edges(targets: Floats, others: Floats) -> Floats:
+    """The distinct sorted values of the rarer kind. Between two of them all trials are of one kind."""
+    rarer = min(targets, others, key=len)
+    return rarer[np.append(True, rarer[1:] != rarer[:-1])]
+
+
+def _run_counts(ordered: Floats, edges: Floats) -> Floats:
+    """How many values lie below the first edge, on it, between it and the next, and so on."""
+    cuts = np.column_stack([ordered.searchsorted(edges, "left"), ordered.searchsorted(edges, "right")])
+    return np.diff(cuts.ravel(), prepend=0, append=len(ordered)).astype(np.float64)
+
+
+def cost(log10_odds: Floats) -> Floats:
+    """The cost in bits of each of these odds in favour of what is true."""
+    return softplus(-LN10 * log10_odds) / math.log(2)
+
+
+def _cllr(targets: Floats, others: Floats) -> float:
+    means = (
+        sum(cost(sign * values[at : at + _CHUNK]).sum() for at in range(0, len(values), _CHUNK)) / len(values)
+        for sign, values in ((1, targets), (-1, others))
+    )
+    return float(sum(means)) / 2
+
+
+def cllr(log10_lr: ArrayLike, same: ArrayLike) -> float:
+    """The log-likelihood-ratio cost: 0 is perfect, and always answering "LR = 1" costs 1.
+
+    >>> cllr([0, 0], [True, False])
+    1.0
+    """
+    return _cllr(*by_class(log10_lr, same))
+
+
+def cllr_min(log10_lr: ArrayLike, same: ArrayLike) -> float:
+    """The Cllr left after the best order-preserving recalibration of these very trials."""
+    return Hull.of_sorted(*by_class(log10_lr, same)).cllr
+
+
+def eer(log10_lr: ArrayLike, same: ArrayLike) -> float:
+    """The equal error rate on the ROC convex hull, as a proportion."""
+    return Hull.of_sorted(*by_class(log10_lr, same)).eer
+
+
+def metrics(log10_lr: ArrayLike, same: ArrayLike) -> Metrics:
+    """Every measure of validity, from one sort."""
+    targets, others = by_class(log10_lr, same)
+    hull, actual = Hull.of_sorted(targets, others), _cllr(targets, others)
+    return Metrics(
+        cllr=actual,
+        cllr_min=hull.cllr,
+        calibration_loss=max(actual - hull.cllr, 0.0),
+        eer=hull.eer,
+        misleading_same=int(targets.searchsorted(0, "left")) / len(targets),
+        misleading_different=(len(others) - int(others.searchsorted(0, "right"))) / len(others),
+    )
