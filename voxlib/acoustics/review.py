@@ -1,0 +1,138 @@
+"""The review sheet: each flagged token's spectrogram, with the chosen tracks and their rivals."""
+
+import io
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import fft
+
+from validation.report.blocks import Block, Bullets, Heading, Picture, Table, Text
+from voxlib.acoustics.ceilings import rival_ceilings
+from voxlib.acoustics.flags import MEANINGS
+from voxlib.acoustics.formants import analyse, windows
+from voxlib.acoustics.vowels import TRACK_POSITIONS, VowelMeasures
+from voxlib.recordings.model import Speech
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_COLUMNS, _ROWS = 3, 2
+#: Seconds shown on either side of the token.
+_CONTEXT = 0.03
+_SPECTROGRAM_WINDOW, _SPECTROGRAM_STEPS, _DYNAMIC_RANGE = 0.006, 120, 50.0
+_TOP = 5000.0
+_CHOSEN = "#d7191c"
+_RIVALS = (("#0072b2", "v"), ("#e69f00", "^"), ("#009e73", "s"))
+_CAPTION = (
+    "Red lines are the reported tracks. Other marks are the tracks under the rival ceilings, whose values in Hz "
+    "stand in their colours at the top. Dashed lines are the token's edges. Time is in seconds, frequency in kHz."
+)
+
+
+def review_blocks(speech: Speech, measures: VowelMeasures, *, name: str, limit: int) -> list[Block]:
+    """A table of the flagged tokens of the recording `name`, and spectrograms of the first `limit` of them."""
+    tokens = measures.tokens
+    flagged = tokens[tokens["flags"] != ""]
+    measured = int((tokens["excluded"] == "").sum())
+    summary = f"Vowels measured: {measured}. Flagged: {len(flagged)}."
+    blocks: list[Block] = [Heading(f"Vowels to review in {name}", level=2)]
+    if flagged.empty:
+        return [*blocks, Text(summary)]
+
+    shown = flagged.head(max(limit, 0))
+    summary += " A flagged vowel is still used, unless the examiner excludes it in the TextGrid."
+    if len(shown) < len(flagged):
+        summary += (
+            f" Spectrograms are shown for the first {len(shown)} only; the table holds all {len(flagged)}."
+        )
+    raised = {flag for flags in flagged["flags"] for flag in flags.split(", ")}
+    columns = ["label", "start", "end", "f0", "f1", "f2", "f3", "ceiling", "flags"]
+    blocks += [
+        Text(summary),
+        Bullets([f"{flag.capitalize()}: {meaning}" for flag, meaning in MEANINGS.items() if flag in raised]),
+        Table(
+            f"Flagged vowels in {name}",
+            flagged[columns].round({"start": 3, "end": 3, "f0": 0, "f1": 0, "f2": 0, "f3": 0}),
+            caption="Times are in seconds. F0 and the formants are in Hz at the midpoint.",
+        ),
+    ]
+    per_picture = _COLUMNS * _ROWS
+    for first in range(0, len(shown), per_picture):
+        png = _draw(speech, shown.iloc[first : first + per_picture], measures.tracks)
+        blocks.append(Picture(png, "" if first else _CAPTION))
+    return blocks
+
+
+def _draw(speech: Speech, tokens: pd.DataFrame, tracks: NDArray[np.float64]) -> bytes:
+    from matplotlib.figure import Figure
+
+    rows = -(-len(tokens) // _COLUMNS)
+    height = 2.5 * rows
+    figure = Figure(figsize=(8, height), dpi=130)
+    grid = figure.add_gridspec(
+        rows,
+        _COLUMNS,
+        left=0.03,
+        right=0.98,
+        bottom=0.25 / height,
+        top=1 - 0.4 / height,
+        wspace=0.14,
+        hspace=0.36,
+    )
+    for place, (index, token) in enumerate(zip(tokens.index, tokens.to_dict("records"), strict=True)):
+        _panel(figure.add_subplot(grid[place]), speech, pd.Series(token), tracks[index])
+    png = io.BytesIO()
+    figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+    return png.getvalue()
+
+
+def _panel(axes: "Axes", speech: Speech, token: pd.Series, track: NDArray[np.float64]) -> None:
+    start, end = token["start"], token["end"]
+    left, right = start - _CONTEXT, end + _CONTEXT
+    top = min(_TOP, speech.rate / 2) / 1000
+    axes.imshow(
+        _spectrogram(speech, left, right),
+        cmap="Greys",
+        vmin=-_DYNAMIC_RANGE,
+        vmax=5,
+        origin="lower",
+        aspect="auto",
+        interpolation="nearest",
+        extent=(left, right, 0, speech.rate / 2000),
+    )
+    times = start + TRACK_POSITIONS * (end - start)
+    ceilings = rival_ceilings(token["speaker_ceiling"], speech.band)
+    ceilings = ceilings[ceilings != token["ceiling"]]
+    rivals = analyse(speech, times, ceilings[:, None]).within(speech.band).frequency
+    for rival, (colour, marker) in zip(rivals, _RIVALS, strict=False):
+        axes.plot(
+            np.repeat(times, rival.shape[1]), rival.ravel() / 1000, marker, color=colour, markersize=3.5
+        )
+    axes.plot(times, track / 1000, ".-", color=_CHOSEN, linewidth=1, markersize=3)
+    colours = [_CHOSEN, *(colour for colour, _ in _RIVALS)]
+    for place, (ceiling, colour) in enumerate(zip([token["ceiling"], *ceilings], colours, strict=False)):
+        box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        axes.text(
+            0.02 + 0.16 * place,
+            0.93,
+            f"{ceiling:.0f}",
+            color=colour,
+            size=8,
+            bbox=box,
+            transform=axes.transAxes,
+        )
+    axes.vlines([start, end], 0, top, colors="black", linestyles="dashed", linewidths=0.7)
+    axes.set_xticks([start, end], [f"{start:.3f}", f"{end:.3f}"])
+    axes.set(xlim=(left, right), ylim=(0, top), yticks=range(int(top) + 1))
+    axes.tick_params(labelsize=8, length=2, pad=1)
+    axes.set_title(f"{token['label'][:24]}\n{token['flags']}", size=8, y=1, pad=3, parse_math=False)
+
+
+def _spectrogram(speech: Speech, start: float, end: float) -> NDArray[np.float64]:
+    """A pre-emphasised broad-band spectrogram in dB below its peak: (frequencies, times)."""
+    times = start + (np.arange(_SPECTROGRAM_STEPS) + 0.5) / _SPECTROGRAM_STEPS * (end - start)
+    frames = np.diff(windows(speech, times, _SPECTROGRAM_WINDOW).astype(np.float64))
+    size = np.abs(fft.rfft(frames * np.hanning(frames.shape[1]), 4 * frames.shape[1]))
+    return 20 * np.log10(np.maximum(size.T / size.max(), 1e-6))
