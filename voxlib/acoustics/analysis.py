@@ -3,9 +3,13 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import pandas as pd
+
+from voxlib.acoustics.long_term import long_term_formants
 from voxlib.acoustics.pitch import PitchTrack, track_pitch
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.acoustics.stationary import Segments, stationary_segments
+from voxlib.acoustics.vowels import VowelMeasures, measure_vowels
 from voxlib.recordings.model import Speech
 
 
@@ -19,15 +23,11 @@ class Analysis:
         return track_pitch(self.speech, self.settings)
 
     @cached_property
-    def vowels(self):
-        from voxlib.acoustics.vowels import measure_vowels
-
+    def vowels(self) -> VowelMeasures:
         return measure_vowels(self.speech, self.pitch, self.settings)
 
     @cached_property
-    def long_term_formants(self):
-        from voxlib.acoustics.long_term import long_term_formants
-
+    def long_term_formants(self) -> pd.DataFrame:
         return long_term_formants(self.speech, self.pitch, self.settings)
 
     @cached_property

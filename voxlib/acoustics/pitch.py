@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from voxlib.acoustics.excerpts import STEP, grid
 from voxlib.acoustics.harmonics import harmonic_measures
-from voxlib.acoustics.pitch_candidates import find_candidates
-from voxlib.acoustics.pitch_path import best_path
+from voxlib.acoustics.pitch_candidates import Candidates, Search, Singles, find_candidates
+from voxlib.acoustics.pitch_path import CEILING, best_path, merits
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.recordings.model import Speech
 
@@ -16,6 +16,16 @@ Floats = NDArray[np.float64]
 
 #: The names of a track's four measures.
 MEASURES = ("f0", "highest_harmonic", "clearness", "timbre")
+#: Praat's standard floor in Hz, which sets its window. It is lowered only for a low voice.
+FLOOR = 75.0
+#: The first pass covers every voice, coarsely: these limits in Hz, seconds between frames, and sampling rate.
+LOWEST, HIGHEST, SURVEY_STEP, SURVEY_RATE = 42.0, 1000.0, 0.03, 4000
+#: The strength that a candidate loses for each octave below the speaker's range.
+COST_BELOW = 0.15
+#: The rise of the voicing threshold for each octave that a frame's best candidate lies above the range.
+COST_ABOVE = 0.25
+#: The first pass's long window admits many subharmonics, so its octave cost is Praat's and this much more.
+SURVEY_COST = 0.02
 
 
 @dataclass(frozen=True)
@@ -42,11 +52,48 @@ class PitchTrack:
 
 
 def track_pitch(speech: Speech, settings: AcousticSettings) -> PitchTrack:
-    """Measure pitch within the spans."""
+    """Measure pitch within the spans. With both a floor and a ceiling set, nothing is fitted."""
     time = grid(speech)
-    floor, ceiling = settings.pitch_floor or 60.0, settings.pitch_ceiling or 600.0
-    found = find_candidates(speech, time, STEP, floor, settings.pitch_method)
-    penalty = np.where((found.frequency >= floor) & (found.frequency <= ceiling), 0, np.inf)
-    f0 = best_path(found, penalty, found.peak.max(initial=0), STEP)
+    usual = None if settings.pitch_floor and settings.pitch_ceiling else _usual_range(speech, time, settings)
+    low, high = usual or (FLOOR, 0.0)
+    floor = settings.pitch_floor or float(np.clip(np.floor(low), LOWEST, FLOOR))
+    ceiling = settings.pitch_ceiling or float(np.clip(np.ceil(1.5 * high), CEILING, HIGHEST))
+    found = find_candidates(speech, time, Search(settings.pitch_method, floor, STEP, speech.rate))
+    merit = merits(found, settings.pitch_floor or 0.0, ceiling)
+    if usual:
+        _favour(merit, found, low, high)
+    f0 = best_path(found.frequency, merit, STEP)
     highest, clearness, timbre = harmonic_measures(speech, time, f0)
     return PitchTrack(time, f0, highest, clearness, timbre, floor, ceiling)
+
+
+def _usual_range(speech: Speech, time: Floats, settings: AcousticSettings) -> tuple[float, float] | None:
+    """From 0.75 of the lower quartile of a first pass to 1.5 of the upper; None if too little is voiced."""
+    floor = settings.pitch_floor or LOWEST
+    search = Search(settings.pitch_method, floor, SURVEY_STEP, SURVEY_RATE)
+    found = find_candidates(speech, time[:: round(SURVEY_STEP / STEP)], search)
+    merit = merits(found, floor, settings.pitch_ceiling or HIGHEST)
+    merit += SURVEY_COST * np.nan_to_num(np.log2(found.frequency / CEILING))
+    f0 = best_path(found.frequency, merit, SURVEY_STEP)
+    f0 = f0[np.isfinite(f0)]
+    if len(f0) < 3:
+        return None
+    lower, upper = np.percentile(f0, [25, 75])
+    return 0.75 * float(lower), 1.5 * float(upper)
+
+
+def _favour(merit: Singles, found: Candidates, low: float, high: float) -> None:
+    """Weigh the merits, in place, towards the usual range, without cutting off what lies outside it.
+
+    Below the range lie subharmonics but also creak, so there the range sways which candidate wins and never
+    whether the frame is voiced. Above it lie hisses but also real peaks, which always have a subharmonic
+    within the range, so there it sways whether the frame is voiced and not which candidate wins.
+    Only more than an octave above it, where formants ring, does a candidate lose by how aperiodic it is.
+    """
+    frequency = found.frequency
+    merit -= np.fmax(np.log2(frequency / (2 * high)) * (1 - found.strength), 0)
+    best = merit.max(axis=1)
+    merit -= COST_BELOW * np.fmax(np.log2(low / frequency), 0)
+    frames, winner = np.arange(len(merit)), merit.argmax(axis=1)
+    lost = np.subtract(best, merit[frames, winner], out=np.zeros_like(best), where=np.isfinite(best))
+    merit += (lost - COST_ABOVE * np.fmax(np.log2(frequency[frames, winner] / high), 0))[:, None]

@@ -1,10 +1,10 @@
-"""The best path through the candidates: Praat's costs, and a price for leaving the speaker's range."""
+"""The best path through the candidates, by Praat's costs."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxlib.acoustics.excerpts import STEP, runs
-from voxlib.acoustics.pitch_candidates import Candidates
+from voxlib.acoustics.pitch_candidates import Candidates, Singles
 
 Floats = NDArray[np.float64]
 
@@ -17,18 +17,17 @@ VOICED_UNVOICED_COST = 0.14
 CEILING = 600.0
 
 
-def best_path(candidates: Candidates, penalty: Floats, loudest: float, step: float) -> Floats:
-    """Each frame's F0 in Hz, or NaN for unvoiced.
-
-    Args:
-        penalty: what is taken from each candidate's strength; infinite to forbid it.
-        loudest: the amplitude against which silence is judged.
-        step: the seconds between frames.
-    """
-    octaves = np.log2(candidates.frequency / CEILING)
-    merit = np.nan_to_num(candidates.strength + OCTAVE_COST * octaves - penalty, nan=-np.inf, neginf=-np.inf)
-    quietness = 2 - candidates.peak / (loudest or 1) * (1 + VOICING_THRESHOLD) / SILENCE_THRESHOLD
+def merits(candidates: Candidates, floor: float, ceiling: float) -> Singles:
+    """By how much Praat prefers each candidate to "unvoiced"; minus infinity outside the limits."""
+    frequency = candidates.frequency
+    quietness = 2 - candidates.level * (1 + VOICING_THRESHOLD) / SILENCE_THRESHOLD
+    merit = candidates.strength + OCTAVE_COST * np.log2(frequency / CEILING)
     merit -= VOICING_THRESHOLD + np.maximum(quietness, 0)[:, None]
+    return np.where((frequency >= floor) & (frequency <= ceiling), merit, -np.inf)
+
+
+def best_path(frequency: Singles, merit: Singles, step: float) -> Floats:
+    """Each frame's F0 in Hz, or NaN for unvoiced, from (frames, candidates) that lie `step` seconds apart."""
     jump, switch = OCTAVE_JUMP_COST * STEP / step, VOICED_UNVOICED_COST * STEP / step
 
     # A frame whose best candidate cannot pay for two switches is unvoiced on every best path. The stretches
@@ -39,7 +38,7 @@ def best_path(candidates: Candidates, penalty: Floats, loudest: float, step: flo
     rows = [first[: np.searchsorted(-length, -depth)] + depth for depth in range(length.max(initial=0))]
 
     # State 0 is "unvoiced". The recording's own ends cost no switch.
-    octaves = np.pad(np.nan_to_num(octaves), ((0, 0), (1, 0)))
+    octaves = np.pad(np.nan_to_num(np.log2(frequency)), ((0, 0), (1, 0)))
     total = np.pad(merit, ((0, 0), (1, 0)))
     total[first[first > 0], 1:] -= switch
     last = first + length - 1
@@ -57,4 +56,4 @@ def best_path(candidates: Candidates, penalty: Floats, loudest: float, step: flo
     state[last] = total[last].argmax(axis=1)
     for now in rows[:0:-1]:
         state[now - 1] = came_from[now, state[now]]
-    return np.where(state > 0, candidates.frequency[np.arange(len(state)), state - 1], np.nan)
+    return np.where(state > 0, frequency[np.arange(len(state)), state - 1].astype(np.float64), np.nan)
