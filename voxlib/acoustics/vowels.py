@@ -13,6 +13,7 @@ from voxlib.acoustics.formants import N_FORMANTS, PLANS, PRE_EMPHASIS, WINDOW, a
 from voxlib.acoustics.frames import FRAME, PARAMETERS, frame_parameters, frame_times
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.acoustics.settings import AcousticSettings
+from voxlib.recordings.inventory import UNKNOWN_VOWEL
 from voxlib.recordings.model import Speech, Vowel
 
 #: Where the points of a track lie, as fractions of the token's duration.
@@ -21,8 +22,6 @@ TRACK_POSITIONS = np.arange(1, 10) / 10
 MIDPOINT = 4
 #: The "Time step" in seconds with which Praat gives a token's values.
 PRAAT_TIME_STEP = 0.001
-#: The `ipa` of a vowel whose identity is not known.
-UNKNOWN_VOWEL = "vowel"
 
 #: The points on which the ceiling is chosen.
 _PROBES = [2, MIDPOINT, 6]
