@@ -42,6 +42,11 @@ def by_class(values: ArrayLike, same: ArrayLike) -> tuple[Floats, Floats]:
     return targets, others
 
 
+def joined(targets: Floats, others: Floats) -> tuple[Floats, Bools]:
+    """Same-speaker and different-speaker values as one array, with its labels."""
+    return np.concatenate([targets, others]), np.repeat([True, False], [len(targets), len(others)])
+
+
 def encode(*columns: ArrayLike) -> tuple[list[NDArray[np.int32]], pd.Index]:
     """Columns of names as codes into one sorted list of names, which is returned too."""
     found = [pd.factorize(pd.Series(column, copy=False)) for column in columns]  # type: ignore[arg-type]

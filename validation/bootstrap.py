@@ -1,4 +1,4 @@
-"""Intervals for the measures of validity, by resampling speakers: one speaker's trials are not independent."""
+"""Intervals for the measures of validity, by resampling speakers, whose trials are not independent."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,7 @@ class _Kind:
         return float(weights @ self.costs / total), float(weights[self.misleading].sum() / total), counts
 
 
-def bootstrap(
+def bootstrap_metrics(
     log10_lr: ArrayLike,
     same: ArrayLike,
     questioned_speaker: ArrayLike,

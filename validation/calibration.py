@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from validation.arrays import LN10, Bools, Floats, by_class, quantile, thin
+from validation.arrays import LN10, Bools, Floats, by_class, joined, quantile, thin
 from validation.bounds import elub
 from validation.density import Normal, density_log10_lr
 from validation.logistic import fit_logistic
@@ -70,18 +70,14 @@ class Calibration:
         reach = max(math.log10(speakers), min(quantile(targets, 0.975), -quantile(others, 0.025)))
         seen = min(targets[0], others[0], 0), max(targets[-1], others[-1], 0)
         return cls(
-            curve, elub(*_joined(targets, others), cap=cap), (max(seen[0], -reach), min(seen[1], reach))
+            curve, elub(*joined(targets, others), cap=cap), (max(seen[0], -reach), min(seen[1], reach))
         )
-
-
-def _joined(targets: Floats, others: Floats) -> tuple[Floats, Bools]:
-    return np.concatenate([targets, others]), np.repeat([True, False], [len(targets), len(others)])
 
 
 def _fit_line(targets: Floats, others: Floats, speakers: int) -> Line:
     """Regularised logistic calibration of sorted scores, the same whatever their origin and unit."""
     low, high = sorted(quantile(kind, 0.5) for kind in (targets, others))
-    scores, same = _joined(targets, others)
+    scores, same = joined(targets, others)
     quartile_spread = sum(quantile(kind, 0.75) - quantile(kind, 0.25) for kind in (targets, others)) / 2
     if np.ptp(scores) == 0:
         return Line(0.0, 0.0)
@@ -109,7 +105,7 @@ class Fusion:
     def fit(
         cls, systems: tuple[str, ...], inputs: Floats, same: Bools, *, speakers: int, cap: int | None
     ) -> "Fusion":
-        """Start from the best system alone, and move away from it as far as `inputs` (n, systems) justify."""
+        """Start from the best system alone, and move from it as far as `inputs` (n, systems) justify."""
         best = np.eye(len(systems))[np.argmin([cllr(column, same) for column in inputs.T])]
         ridge = 1 / (speakers * WEIGHT_PRIOR**2)
         weights, intercept = fit_logistic(inputs * LN10, same, ridge=ridge, centre=best, non_negative=True)

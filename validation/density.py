@@ -32,7 +32,7 @@ class Normal:
 
 
 def pool_target(own: Normal, sessions: ArrayLike, population: Normal, speakers: ArrayLike) -> Normal:
-    """The target density from a suspect's own scores: their mean, and a variance pooled with the population's.
+    """A suspect's own target density: their mean, and their variance pooled with the population's.
 
     Scores that share a session or a speaker are not independent, so the two variances are weighted by
     `sessions` - 1 and `speakers` - 1. With under three sessions the population's density is returned.

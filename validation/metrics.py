@@ -51,6 +51,12 @@ class Hull:
         return cls.of_counts(_run_counts(targets, edges), _run_counts(others, edges))
 
     @property
+    def log10_lr(self) -> Floats:
+        """Each segment's LR after the best recalibration. It is infinite where only one kind occurs."""
+        with np.errstate(divide="ignore"):
+            return np.log10(self.same / self.different)
+
+    @property
     def cllr(self) -> float:
         mixed = (self.same > 0) & (self.different > 0)
         a, b = self.same[mixed], self.different[mixed]

@@ -1,6 +1,6 @@
 """How much an LR would change with other recordings of the same two speakers (Morrison et al. 2010).
 
-A group holds repeated log10 LRs of one pair of speakers. Give LRs from before bounding: clamped ones look exact.
+A group holds repeated log10 LRs of one pair of speakers. Give unbounded LRs: clamped ones look exact.
 """
 
 from dataclasses import dataclass

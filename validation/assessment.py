@@ -1,0 +1,95 @@
+"""The validity and precision of each system in a table of trials."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from validation import findings
+from validation.arrays import labels
+from validation.errors import InputError
+from validation.metrics import Metrics
+from validation.performance import Performance
+from validation.report.blocks import Block
+
+_USED = ["log10_lr", "same_speaker", "log10_lr_unbounded", "group"]
+_USED += ["questioned_speaker", "known_speaker", "questioned_duration"]
+
+
+@dataclass(frozen=True)
+class Assessment:
+    systems: Mapping[str, Performance]
+    reported: str
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row per system: its trials, `Metrics` and `ci95_half_width`. NaN marks what cannot be measured."""
+        return pd.DataFrame([{"system": name, **_row(one)} for name, one in self.systems.items()])
+
+    def result(self) -> dict[str, Any]:
+        """For result.json: the reported system's figures, and every system's. None stands for no number."""
+        systems = {
+            name: {key: value if math.isfinite(value) else None for key, value in _row(one).items()}
+            for name, one in self.systems.items()
+        }
+        return {
+            **{key: systems[self.reported][key] for key in ("cllr", "cllr_min", "eer", "ci95_half_width")},
+            "ci95_reason": self.systems[self.reported].interval.reason or None,
+            "reported_system": self.reported,
+            "systems": systems,
+        }
+
+    def half_width(self, system: str | None = None) -> float | None:
+        """The parametric 95% half-width in log10 LR. `systems[system].interval` says why there is none."""
+        return self.systems[system or self.reported].interval.half_width
+
+    def verdict(self) -> list[Block]:
+        """What a reader needs first, about the reported system."""
+        return findings.verdict(self.reported, self.systems[self.reported])
+
+    def blocks(self, *, case: Mapping[str, float] | None = None) -> list[Block]:
+        """The results with every plot. `case` maps systems to a case's log10 LRs, to mark them."""
+        return findings.results(self.systems, self.reported, self.summary, case or {})
+
+
+def _row(performance: Performance) -> dict[str, float]:
+    measured = performance.metrics
+    same = int(performance.same.sum())
+    return {
+        "same_trials": same,
+        "different_trials": len(performance.same) - same,
+        "trials_without_lr": performance.without_lr,
+        **(asdict(measured) if measured else {field.name: math.nan for field in fields(Metrics)}),
+        "ci95_half_width": performance.interval.half_width or math.nan,
+    }
+
+
+def assess(trials: pd.DataFrame, *, reported: str) -> Assessment:
+    """Assess a long table with `system`, `log10_lr` (NaN for no LR) and `same_speaker`.
+
+    Optional columns: `log10_lr_unbounded` and `group` for precision, `questioned_speaker` and
+    `known_speaker` for the bootstrap and the hardest speakers, and `questioned_duration` in seconds.
+    """
+    if missing := [column for column in ("system", "log10_lr", "same_speaker") if column not in trials]:
+        raise InputError(f"The trials have no column {missing[0]!r}. Add it.")
+    codes, names = pd.factorize(trials["system"])
+    if reported not in names:
+        raise InputError(
+            f"No trial is of the system {reported!r}. Choose from: {', '.join(map(str, names))}."
+        )
+    if (codes < 0).any():
+        raise InputError("Some trials name no system. Name it in every row.")
+    trials = trials[[column for column in _USED if column in trials]]
+    labels(trials["same_speaker"])
+    scored = trials["log10_lr"].notna().to_numpy()
+    systems = {}
+    for code, name in enumerate(names):
+        own = codes == code
+        kept = own & scored
+        without_lr = int(np.count_nonzero(own) - np.count_nonzero(kept))
+        systems[str(name)] = Performance(trials if kept.all() else trials[kept], without_lr)
+    return Assessment(systems, reported)

@@ -1,0 +1,218 @@
+"""An assessment in plain words, tables and plots."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+
+import pandas as pd
+
+from validation import plots
+from validation.arrays import by_class
+from validation.metrics import Hull, Metrics
+from validation.performance import Performance
+from validation.report.blocks import Block, Chart, Charts, Facts, Heading, Table, Text
+
+#: A Cllr from here to 1 is not called informative, since chance alone takes a useless system this far.
+_NEAR_CHANCE = 0.95
+_MEASURES = {
+    "cllr": "Cllr",
+    "cllr_min": "Cllr_min",
+    "calibration_loss": "Calibration loss",
+    "eer": "Equal error rate",
+    "misleading_same": "Same-speaker trials with LR below 1",
+    "misleading_different": "Different-speaker trials with LR above 1",
+}
+_HEADINGS = {
+    "system": "System",
+    "same_trials": "Same",
+    "different_trials": "Different",
+    "trials_without_lr": "No LR",
+    "cllr": "Cllr",
+    "cllr_min": "Cllr_min",
+    "eer": "EER",
+    "misleading_same": "Misled, same",
+    "misleading_different": "Misled, different",
+    "ci95_half_width": "95% ±",
+}
+
+
+def _judgement(measured: Metrics, intervals: tuple[Metrics, Metrics] | str) -> str:
+    if measured.cllr >= 1:
+        hope = " They do tell speakers apart, but need calibrating." if measured.cllr_min < 0.8 else ""
+        return f"These likelihood ratios are no better than giving no answer, and should not be used.{hope}"
+    if measured.cllr >= _NEAR_CHANCE or (not isinstance(intervals, str) and intervals[1].cllr >= 1):
+        return "These trials do not show that the likelihood ratios are better than giving no answer."
+    return "On these trials the likelihood ratios are informative."
+
+
+def verdict(system: str, one: Performance) -> list[Block]:
+    if (measured := one.metrics) is None:
+        lack = "it needs likelihood ratios for both same-speaker and different-speaker trials"
+        return [Text(f"The validity of the system '{system}' could not be measured: {lack}.", "finding")]
+    intervals, same = one.metric_intervals, int(one.same.sum())
+    spread = ""
+    if not isinstance(intervals, str):
+        spread = f" (95% interval {intervals[0].cllr:.3f} to {intervals[1].cllr:.3f})"
+    cost = f"{measured.cllr:.3f}" if math.isfinite(measured.cllr) else "infinite"
+    unscored = f" Another {one.without_lr:,} trials got no LR and are not counted." if one.without_lr else ""
+    return [
+        Text(
+            f"{_judgement(measured, intervals)} Their cost, Cllr, is {cost}{spread}, where 0 is perfect and "
+            "1 is the cost of giving no answer.",
+            "finding",
+        ),
+        Text(
+            f"The LR pointed the wrong way in {round(measured.misleading_same * same):,} of {same:,} "
+            f"same-speaker trials ({measured.misleading_same:.1%}) and in "
+            f"{round(measured.misleading_different * (len(one.same) - same)):,} of {len(one.same) - same:,} "
+            f"different-speaker trials ({measured.misleading_different:.1%}).{unscored} {_precision(one)}"
+        ),
+        Facts(
+            {
+                "System assessed": system,
+                "Cllr": measured.cllr if math.isfinite(measured.cllr) else cost,
+                "Cllr_min": measured.cllr_min,
+                "Equal error rate": measured.eer,
+                "95% half-width (log10 LR)": one.interval.half_width or "none",
+            }
+        ),
+    ]
+
+
+def _precision(one: Performance) -> str:
+    if (half_width := one.interval.half_width) is None:
+        return f"There is no 95% interval for an LR: {one.interval.reason}."
+    return (
+        f"An LR varies with the recordings used: its 95% interval is ±{half_width:.2f} in log10 LR"
+        f"{'' if one.unbounded is None else ' before bounding'}."
+    )
+
+
+def results(
+    systems: Mapping[str, Performance], reported: str, summary: pd.DataFrame, case: Mapping[str, float]
+) -> list[Block]:
+    caption = (
+        "Same, Different and No LR count trials. Cllr is the mean cost of the LRs; lower is better. Cllr_min "
+        "is what the best recalibration would leave of it. EER is the error rate at which misses equal false "
+        "alarms. Misled is the proportion of LRs on the wrong side of 1. 95% ± is in log10 LR."
+    )
+    blocks: list[Block] = [
+        Heading("Validity", 2),
+        Table("Systems", summary[list(_HEADINGS)].rename(columns=_HEADINGS), caption),
+    ]
+    measured = {name: one for name, one in systems.items() if one.metrics}
+    if reported in measured:
+        blocks += _validity(reported, measured[reported], case)
+        blocks += _precision_blocks(measured[reported], case.get(reported))
+        blocks += _durations(measured[reported])
+    if others := [_tippett(name, one, case) for name, one in measured.items() if name != reported]:
+        hulls = {name: _hull(one) for name, one in measured.items()}
+        blocks += [
+            Heading("The other systems", 2),
+            Charts(others, "Read these as the Tippett plot above."),
+            Charts([plots.det(hulls)], "Every system's errors. The nearer the lower left, the better."),
+        ]
+    return blocks
+
+
+def _hull(one: Performance) -> Hull:
+    return Hull.of_sorted(*by_class(one.log10_lr, one.same))
+
+
+def _tippett(system: str, one: Performance, case: Mapping[str, float]) -> Chart:
+    return plots.tippett(
+        one.log10_lr,
+        one.same,
+        half_width=one.interval.half_width,
+        case=case.get(system),
+        unbounded=one.unbounded,
+        title=f"Tippett plot: {system}",
+    )
+
+
+def _validity(system: str, one: Performance, case: Mapping[str, float]) -> list[Block]:
+    assert one.metrics
+    intervals = one.metric_intervals
+    table = pd.DataFrame({"Measure": _MEASURES.values(), "Value": asdict(one.metrics).values()})
+    note = f"For the system '{system}'. Rates are proportions. "
+    if isinstance(intervals, str):
+        note += f"These figures have no intervals: {intervals}."
+    else:
+        table["95% from"], table["95% to"] = (list(asdict(end).values()) for end in intervals)
+        note += (
+            "The intervals come from resampling the speakers. They are too narrow where few trials mislead: "
+            "an error that was never seen cannot be resampled."
+        )
+    blocks: list[Block] = [
+        Table("Measures of validity", table, note),
+        Charts(
+            [_tippett(system, one, case)],
+            "The rising curve is the proportion of same-speaker trials with an LR at or below each value; the "
+            "falling curve, of different-speaker trials at or above it. The further apart they lie, the "
+            "better. Where they pass 0, their heights are the rates of misleading evidence.",
+        ),
+    ]
+    charts = [
+        plots.det({system: _hull(one)}),
+        plots.cross_entropy(one.log10_lr, one.same),
+        plots.calibration(one.log10_lr, one.same),
+    ]
+    caption = (
+        "Detection error trade-off: the two kinds of error at every threshold. Cross-entropy: the LRs help "
+        "at those prior odds where their curve lies below that of LR = 1. Calibration: LRs that mean what "
+        "they say lie near the diagonal."
+    )
+    if one.speakers is None:
+        return [*blocks, Charts(charts, caption)]
+    costs = plots.speaker_costs(one.log10_lr, one.same, *one.speakers)
+    caption += " Hardest speakers: a cost above 1 means that a speaker's LRs misled on balance."
+    return [
+        *blocks,
+        Charts([*charts, plots.per_speaker(costs)], caption),
+        Table("Speakers", costs, pdf_rows=0),
+    ]
+
+
+def _precision_blocks(one: Performance, case: float | None) -> list[Block]:
+    interval, local = one.interval, one.local
+    blocks: list[Block] = [Heading("Precision", 2)]
+    if interval.half_width is None:
+        return [*blocks, Text(_precision(one))]
+    blocks.append(
+        Text(
+            f"{_precision(one)} This parametric interval pools the variance within {interval.groups:,} groups "
+            f"of repeated comparisons (standard deviation {interval.pooled_sd:.2f}, "
+            f"{interval.degrees_of_freedom:,} degrees of freedom). It assumes the same normal scatter at "
+            "every LR."
+        )
+    )
+    if local.reason:
+        return [*blocks, Text(f"There is no non-parametric interval: {local.reason}.")]
+    # A bounded LR is not on the scale of the unbounded repeats, so a case at the bound has no place there.
+    if case is not None and (one.unbounded is None or one.log10_lr.min() < case < one.log10_lr.max()):
+        near = local.at(case)
+        text = f"is ±{near.half_width:.2f}" if near.half_width else f"does not exist: {near.reason}"
+        blocks.append(Text(f"At this case's LR, the non-parametric interval {text}."))
+    caption = (
+        "How far repeated different-speaker LRs lie from their mean. The non-parametric line follows the "
+        "scatter at each LR. Where it gives zero or less there is no interval, and it is not drawn."
+    )
+    return [*blocks, Charts([plots.precision(local, interval.half_width)], caption)]
+
+
+def _durations(one: Performance) -> list[Block]:
+    parts = one.by_duration()
+    if len(parts) < 2:
+        return []
+    rows = [
+        {
+            "Seconds": seconds,
+            "Same": int(part.same.sum()),
+            "Different": int((~part.same).sum()),
+            **{_HEADINGS[key]: getattr(part.metrics, key, math.nan) for key in ("cllr", "cllr_min", "eer")},
+            "95% ±": part.interval.half_width or math.nan,
+        }
+        for seconds, part in parts.items()
+    ]
+    caption = "By the amount of questioned speech. A cell is empty where the trials cannot give it."
+    return [Heading("Duration", 2), Table("Results by duration", pd.DataFrame(rows), caption)]

@@ -1,0 +1,86 @@
+"""One system's trials and what they show, each figure computed when it is first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from validation.arrays import Bools, Floats, floats, labels
+from validation.bootstrap import bootstrap_metrics
+from validation.errors import UnsuitableError
+from validation.metrics import Metrics, metrics
+from validation.precision import Interval, LocalPrecision, parametric_interval
+
+_MOST_DURATIONS = 8
+_MANY_TRIALS = 200_000  # Above this, the bootstrap draws 200 resamples instead of 1,000.
+
+
+@dataclass(frozen=True)
+class Performance:
+    #: The trials that have an LR, in the columns that `assess` takes.
+    trials: pd.DataFrame
+    without_lr: int = 0
+
+    @property
+    def log10_lr(self) -> Floats:
+        return floats(self.trials["log10_lr"])
+
+    @property
+    def unbounded(self) -> Floats | None:
+        return floats(self.trials["log10_lr_unbounded"]) if "log10_lr_unbounded" in self.trials else None
+
+    @cached_property
+    def same(self) -> Bools:
+        return labels(self.trials["same_speaker"])
+
+    @property
+    def speakers(self) -> tuple[pd.Series, pd.Series] | None:
+        if "questioned_speaker" in self.trials and "known_speaker" in self.trials:
+            return self.trials["questioned_speaker"], self.trials["known_speaker"]
+        return None
+
+    @cached_property
+    def metrics(self) -> Metrics | None:
+        """None unless trials of both kinds have an LR."""
+        return metrics(self.log10_lr, self.same) if self.same.any() and not self.same.all() else None
+
+    @cached_property
+    def metric_intervals(self) -> tuple[Metrics, Metrics] | str:
+        """The ends of the metrics' 95% intervals, or why there are none."""
+        if self.speakers is None:
+            return "the trials do not name their speakers"
+        try:
+            resamples = 200 if len(self.trials) > _MANY_TRIALS else 1000
+            return bootstrap_metrics(self.log10_lr, self.same, *self.speakers, resamples=resamples)
+        except UnsuitableError as error:
+            return str(error)
+
+    @cached_property
+    def interval(self) -> Interval:
+        """The parametric 95% interval of an LR, pooled over the groups of both kinds."""
+        if "group" not in self.trials:
+            return Interval(None, "the trials are not grouped into repeated comparisons of the same speakers")
+        return parametric_interval(self._repeated, self.trials["group"])
+
+    @cached_property
+    def local(self) -> LocalPrecision:
+        if "group" not in self.trials:
+            return LocalPrecision(np.empty(0), np.empty(0), self.interval.reason)
+        return LocalPrecision.fit(self._repeated, self.trials["group"], self.same)
+
+    @property
+    def _repeated(self) -> Floats:
+        return self.log10_lr if self.unbounded is None else self.unbounded
+
+    def by_duration(self) -> dict[str, "Performance"]:
+        """The trials of each questioned duration in seconds, or of each quartile if there are many."""
+        if "questioned_duration" not in self.trials:
+            return {}
+        seconds = self.trials["questioned_duration"]
+        classes = seconds if seconds.nunique() <= _MOST_DURATIONS else pd.qcut(seconds, 4, duplicates="drop")
+        parts = {}
+        for _, part in self.trials.groupby(classes, observed=True, dropna=False):
+            ends = dict.fromkeys(f"{end:g}" for end in part["questioned_duration"].agg(["min", "max"]))
+            parts[" to ".join(ends).replace("nan", "not given")] = Performance(part)
+        return parts

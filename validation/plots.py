@@ -1,0 +1,181 @@
+"""The plots of a validation, as `Chart` data with a few hundred points at most. All LRs are log10."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from validation.arrays import Floats, Ints, by_class, encode, floats, labels, thin
+from validation.metrics import Hull, cost
+from validation.precision import LocalPrecision
+from validation.report.blocks import Chart, Series
+
+_POINTS = 200
+_EDGE = 1000.0  # LRs of zero and infinity are drawn no further out than this.
+_LR_AXIS = "log10 likelihood ratio"
+
+
+def _spaced(count: int, most: int = _POINTS) -> Ints:
+    """Positions among `count` ordered points: evenly spread, and closer at both ends, where errors lie."""
+    if count <= most:
+        return np.arange(count)
+    tail = np.geomspace(1, count / 2, most // 5) - 1
+    positions = np.concatenate([tail, np.linspace(0, count - 1, 3 * most // 5), count - 1 - tail])
+    return np.unique(positions.round().astype(np.intp))
+
+
+def _drawable(log10_lr: ArrayLike, same: ArrayLike) -> tuple[Floats, Floats]:
+    """`by_class`, with an infinite value placed just beyond the finite ones."""
+    kinds = by_class(log10_lr, same)
+    if any(np.isinf(kind[[0, -1]]).any() for kind in kinds):
+        edge = 1 + max(np.abs(kind[np.isfinite(kind)]).max(initial=0) for kind in kinds)
+        return kinds[0].clip(-edge, edge), kinds[1].clip(-edge, edge)
+    return kinds
+
+
+def tippett(
+    log10_lr: ArrayLike,
+    same: ArrayLike,
+    *,
+    half_width: float | None = None,
+    case: float | None = None,
+    unbounded: ArrayLike | None = None,
+    title: str = "Tippett plot",
+) -> Chart:
+    """The share of same-speaker LRs at or below each value, and of different-speaker LRs at or above it.
+
+    The band reaches `half_width` to either side. Given the `unbounded` LRs, it lies around those and is cut
+    to the range of the bounded ones. `case` marks a case's log10 LR.
+    """
+    targets, others = _drawable(log10_lr, same)
+    centres, seen = (targets, others), (-math.inf, math.inf)
+    if half_width and unbounded is not None:
+        centres = _drawable(unbounded, same)
+        seen = min(targets[0], others[0]), max(targets[-1], others[-1])
+    lines, bands = [], []
+    kinds = [("Same speaker", targets, centres[0]), ("Different speakers", others[::-1], centres[1][::-1])]
+    for label, values, centre in kinds:
+        at = _spaced(len(values))
+        # Two corners for each trial drawn, so that the line is the staircase itself.
+        y, at = np.column_stack([at, at + 1]).ravel() / len(values), at.repeat(2)
+        lines.append(Series(label, values[at], y, style=len(lines)))
+        if half_width:
+            left, right = (np.clip(centre[at] + side * half_width, *seen) for side in (-1, 1))
+            bands.append(Series(f"{label}, 95% band", left, y, "band", right, style=len(bands)))
+    marks = [] if case is None or math.isnan(case) else [Series("This case", [case], kind="vline", style=2)]
+    return Chart(title, _LR_AXIS, "Cumulative proportion", [*lines, *bands, *marks], y_limits=(0, 1))
+
+
+def det(hulls: Mapping[str, Hull]) -> Chart:
+    """Misses against false alarms along each system's ROC convex hull, on normal-deviate axes."""
+    from scipy.special import ndtr, ndtri
+
+    rates = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8)
+    ticks = {float(ndtri(rate)): f"{100 * rate:g}" for rate in rates}
+    limits = float(ndtri(0.0005)), float(ndtri(0.9))
+    grid = ndtr(np.linspace(*limits, _POINTS // 3))
+    series = []
+    for system, hull in hulls.items():
+        misses, false_alarms = hull.error_rates
+        # A straight segment is a curve on these axes, so it is sampled along both of them.
+        corners = np.arange(len(misses))
+        along = [np.interp(grid, misses, corners), np.interp(-grid, -false_alarms, corners)]
+        at = np.unique(np.concatenate([*along, corners[_spaced(len(corners), _POINTS // 3)]]))
+        x, y = (ndtri(np.interp(at, corners, rate).clip(0.0005, 0.9999)) for rate in (false_alarms, misses))
+        series.append(Series(system, x, y))
+    return Chart(
+        "Detection error trade-off", "False alarms (%)", "Misses (%)", series, limits, limits, ticks, ticks
+    )
+
+
+def cross_entropy(log10_lr: ArrayLike, same: ArrayLike) -> Chart:
+    """The empirical cross-entropy at each prior odds. At even odds it is the Cllr."""
+    targets, others = _drawable(log10_lr, same)
+    hull = Hull.of_sorted(targets, others)
+    priors = np.linspace(-3, 3, 49)
+    chance = 1 / (1 + 10**-priors)
+
+    def curve(
+        own: Floats, other: Floats, shares: tuple[Floats | None, Floats | None] = (None, None)
+    ) -> Floats:
+        own_cost = [np.average(cost(own + prior), weights=shares[0]) for prior in priors]
+        other_cost = [np.average(cost(-other - prior), weights=shares[1]) for prior in priors]
+        return chance * own_cost + (1 - chance) * other_cost
+
+    best = hull.log10_lr.clip(-_EDGE, _EDGE)
+    series = [
+        Series("These LRs", priors, curve(thin(targets, 200_000), thin(others, 200_000))),
+        Series("Best recalibration", priors, curve(best, best, (hull.same, hull.different))),
+        Series("LR = 1 always", priors, curve(np.zeros(1), np.zeros(1))),
+    ]
+    return Chart("Empirical cross-entropy", "log10 prior odds", "Cost (bits)", series)
+
+
+def calibration(log10_lr: ArrayLike, same: ArrayLike) -> Chart:
+    """Each LR against what the best recalibration (PAV) makes of it, where that is finite."""
+    targets, others = _drawable(log10_lr, same)
+    hull = Hull.of_sorted(targets, others)
+    mixed = np.flatnonzero(np.isfinite(hull.log10_lr))
+    mixed = mixed[_spaced(len(mixed))]
+    firsts, lasts = [], []
+    for values, shares in ((targets, hull.same), (others, hull.different)):
+        cuts = (np.append(0, shares.cumsum()) * len(values)).round().astype(np.intp)
+        firsts.append(values[cuts[mixed]])
+        lasts.append(values[cuts[mixed + 1] - 1])
+    x = np.column_stack([np.min(firsts, axis=0), np.max(lasts, axis=0)]).ravel()
+    span = [min(targets[0], others[0]), max(targets[-1], others[-1])]
+    if len(x):
+        span = [max(span[0], x[0] - 1), min(span[1], x[-1] + 1)]
+    found = [Series("These LRs", x, hull.log10_lr[mixed].repeat(2), style=0)] if len(x) else []
+    series = [*found, Series("Perfect calibration", span, span, style=1)]
+    title = "Calibration (PAV)" if len(x) else "Calibration (PAV): the two kinds do not overlap"
+    return Chart(title, _LR_AXIS, "log10 LR after recalibration", series)
+
+
+def speaker_costs(
+    log10_lr: ArrayLike, same: ArrayLike, questioned_speaker: ArrayLike, known_speaker: ArrayLike
+) -> pd.DataFrame:
+    """Each speaker's mean cost in bits, in either kind of trial and in either role. The hardest is first."""
+    log10_lr, same = floats(log10_lr), labels(same)
+    roles, names = encode(questioned_speaker, known_speaker)
+    table = pd.DataFrame({"speaker": names})
+    for kind, trials, sign, columns in (("same", same, 1, roles[:1]), ("different", ~same, -1, roles)):
+        costs = cost(sign * log10_lr[trials])
+        count = np.sum([np.bincount(role[trials], minlength=len(names)) for role in columns], axis=0)
+        total = np.sum([np.bincount(role[trials], costs, len(names)) for role in columns], axis=0)
+        table[f"{kind}_trials"], table[f"{kind}_cost"] = count, total / np.where(count, count, np.nan)
+    hardness = table[["same_cost", "different_cost"]].sum(axis=1).to_numpy()
+    return table.iloc[np.argsort(-hardness, kind="stable")].reset_index(drop=True)
+
+
+def per_speaker(costs: pd.DataFrame, *, most: int = 12) -> Chart:
+    """The hardest speakers of `speaker_costs`, by name."""
+    shown = costs.head(most)
+    y = np.arange(len(shown), dtype=float)
+    series = [
+        Series(label, x[np.isfinite(x)], y[np.isfinite(x)], "marker")
+        for label, x in (
+            ("Against themselves", floats(shown["same_cost"])),
+            ("Against others", floats(shown["different_cost"])),
+        )
+    ]
+    ticks = {float(row): str(name)[-24:] for row, name in enumerate(shown["speaker"])}
+    return Chart(
+        "The hardest speakers", "Mean cost (bits)", "Speaker", series, y_limits=(len(y), -1), y_ticks=ticks
+    )
+
+
+def precision(local: LocalPrecision, half_width: float | None) -> Chart:
+    """The scatter of repeated different-speaker LRs, with the half-width of each interval."""
+    at = np.unique(np.linspace(0, len(local.means) - 1, 2 * _POINTS).astype(np.intp))
+    x = thin(local.means, 40)
+    line = local.line(x)
+    series = [
+        Series("Repeated comparisons", local.means[at], local.deviations[at], "points"),
+        Series("Non-parametric 95%", x[line > 0], line[line > 0]),
+    ]
+    if half_width:
+        series.append(Series("Parametric 95%", local.means[[0, -1]], [half_width] * 2))
+    return Chart("Precision", "Mean log10 LR of a pair of speakers", "Deviation (log10 LR)", series)
