@@ -1,0 +1,38 @@
+"""Filtering and resampling that shift nothing in time and work in blocks."""
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+#: The width in Hz over which a band's edge falls from full level to -60 dB.
+TRANSITION = 100.0
+
+
+def resample(samples: Samples, rate: int, to: int) -> Samples:
+    return samples if rate == to else np.asarray(soxr.resample(samples, rate, to))
+
+
+def band_taps(rate: int, low: float, high: float, *, transition: float = TRANSITION) -> NDArray[np.float64]:
+    """A symmetric Kaiser-windowed filter that passes `low` to `high` Hz and is at -6 dB on those edges."""
+    half = int(np.ceil(1.82 * rate / transition))  # Kaiser's rule for 60 dB, as is the window's 5.65.
+    lags = np.arange(-half, half + 1)
+    lower, upper = 2 * low / rate, min(2 * high / rate, 1.0)
+    return (upper * np.sinc(upper * lags) - lower * np.sinc(lower * lags)) * np.kaiser(len(lags), 5.65)
+
+
+def convolve(samples: Samples, taps: NDArray[np.float64]) -> Samples:
+    """The samples through a symmetric filter of odd length, with its delay removed."""
+    size = 1 << max(13, (4 * len(taps)).bit_length())
+    step = size - len(taps) + 1
+    response = np.fft.rfft(taps, size).astype(np.complex64)
+    filtered = np.zeros(len(samples) + size, dtype=np.float32)
+    for first in range(0, len(samples), step):
+        spectrum = np.fft.rfft(samples[first : first + step], size)
+        filtered[first : first + size] += np.fft.irfft(spectrum * response, size)
+    return filtered[len(taps) // 2 :][: len(samples)]
+
+
+def band_pass(samples: Samples, rate: int, low: float, high: float) -> Samples:
+    return convolve(samples, band_taps(rate, low, high))

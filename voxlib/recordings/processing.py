@@ -1,0 +1,154 @@
+"""`voxlib process`: a new WAV from a recording, and a log of how it was made."""
+
+import json
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+
+from validation.errors import InputError
+from validation.files import atomic, sha256
+from voxlib.cache import versions
+from voxlib.recordings import cleaning
+from voxlib.recordings.audio import Audio, read_audio
+from voxlib.recordings.decoding import RATES
+from voxlib.recordings.filters import TRANSITION, Samples, band_pass, resample
+from voxlib.recordings.model import WIDE, Speech
+from voxlib.recordings.spans import merge
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What to do, in the order in which it is done. Times are in seconds and frequencies in Hz."""
+
+    channel: int | None = None
+    start: float | None = None
+    end: float | None = None
+    #: The mains frequency, 50 or 60.
+    hum: float | None = None
+    denoise: bool = False
+    low: float | None = None
+    high: float | None = None
+    #: The name of one of `simulation.CONDITIONS`.
+    simulate: str | None = None
+    #: By default the source's.
+    rate: int | None = None
+
+
+def log_path(out: Path) -> Path:
+    return out.with_suffix(".log.json")
+
+
+def process(audio: Path, out: Path, steps: Steps) -> dict[str, Any]:
+    """Write one channel of `audio` to the WAV file `out`, and the log beside it. Returns the log."""
+    _check_out(audio, out)
+    _check_steps(steps)
+    read = read_audio(audio, channel=steps.channel, start=steps.start, end=steps.end)
+    source, rate = read.source, steps.rate or read.rate
+    samples, done = _apply(read, steps, rate)
+    if (peak := float(max(samples.max(initial=0), -samples.min(initial=0)))) > 1:
+        samples *= np.float32(0.99 / peak)
+        done.append(f"Lowered the level by {20 * np.log10(peak / 0.99):.2f} dB, so that nothing clips.")
+    deep = source.codec in ("flac", "alac", "wavpack") or any(n in source.codec for n in ("24", "32", "64"))
+    bits = 24 if deep else 16
+    with atomic(log_path(out)) as log_file, atomic(out) as wav_file:
+        _write_wav(wav_file, samples, rate, bits)
+        log = {
+            "format_version": FORMAT_VERSION,
+            "made": datetime.now(UTC).isoformat(timespec="seconds"),
+            "input": {"path": str(audio), "sha256": sha256(audio), **asdict(source)},
+            "settings": asdict(steps),
+            "steps": done,
+            "output": {
+                "path": str(out),
+                "sha256": sha256(wav_file),
+                "sample_rate": rate,
+                "bits": bits,
+                "duration": len(samples) / rate,
+            },
+            "versions": versions(),
+        }
+        log_file.write_text(json.dumps(log, indent=2) + "\n", encoding="utf-8")
+    return log
+
+
+def _check_out(audio: Path, out: Path) -> None:
+    """Nothing is replaced but an earlier result, unchanged since."""
+    if out.suffix.lower() != ".wav":
+        raise InputError(f"{out}: the result is a WAV file. Give --out the ending .wav.")
+    if not out.exists():
+        return
+    if audio.exists() and out.samefile(audio):
+        raise InputError(f"{out}: is the input, which is never overwritten. Give another --out.")
+    log = log_path(out)
+    if not (log.is_file() and sha256(out).encode() in log.read_bytes().partition(b'"output"')[2]):
+        raise InputError(f"{out}: exists, and `voxlib process` did not make it. Give another --out.")
+
+
+def _check_steps(steps: Steps) -> None:
+    if steps.rate is not None and steps.rate not in RATES:
+        raise InputError(f"--rate {steps.rate}: give a rate from {RATES[0]} to {RATES[-1]} Hz.")
+    if steps.hum is not None and not 40 <= steps.hum <= 70:
+        raise InputError(f"--hum {steps.hum:g}: give the mains frequency, such as 50 or 60.")
+    if not 0 <= (steps.low or 0) <= (np.inf if steps.high is None else steps.high) - TRANSITION:
+        raise InputError(f"--low must be 0 or more, and --high at least {TRANSITION:g} Hz above it.")
+    if steps.simulate is not None:
+        from voxlib.recordings.simulation import CONDITIONS
+
+        if steps.simulate not in CONDITIONS:
+            raise InputError(f"--simulate {steps.simulate}: choose from {', '.join(CONDITIONS)}.")
+
+
+def _apply(read: Audio, steps: Steps, to: int) -> tuple[Samples, list[str]]:
+    samples, rate = read.samples, read.rate
+    length = len(samples) / rate
+    done = [
+        f"Took channel {read.source.channel} of {read.source.channels}, "
+        f"from {read.offset:.6g} to {read.offset + length:.6g} s."
+    ]
+    if steps.hum:
+        samples = cleaning.remove_hum(samples, rate, steps.hum)
+        done.append(
+            f"Removed hum: notches {cleaning.NOTCH:g} Hz wide at {steps.hum:g} Hz and its harmonics up to "
+            f"{cleaning.HUM_UP_TO:g} Hz."
+        )
+    if steps.denoise:
+        samples = cleaning.reduce_noise(samples, rate)
+        done.append(
+            f"Reduced steady noise by up to {cleaning.REDUCTION:g} dB by spectral subtraction. "
+            "This alters the voice: listen to the result, but measure the original."
+        )
+    if steps.low or steps.high:
+        low, high = steps.low or 0.0, min(steps.high or rate / 2, rate / 2)
+        if low > high - TRANSITION:
+            raise InputError(f"--low {low:g}: the recording holds nothing above {rate / 2:g} Hz. Lower it.")
+        samples = band_pass(samples, rate, low, high)
+        done.append(f"Passed {low:g} to {high:g} Hz, with linear phase.")
+    if steps.simulate:
+        from voxlib.recordings.simulation import CONDITIONS, simulate
+
+        speech = Speech(resample(samples, rate, WIDE.rate), WIDE, merge([(0.0, length)]))
+        speech = simulate(speech, CONDITIONS[steps.simulate], seed=0)
+        samples, rate = speech.samples, speech.rate
+        done.append(f"Simulated the condition {steps.simulate} with seed 0: {CONDITIONS[steps.simulate]}.")
+    if to != rate:
+        samples = resample(samples, rate, to)
+        done.append(f"Resampled from {rate} to {to} Hz.")
+    return samples, done
+
+
+def _write_wav(path: Path, samples: Samples, rate: int, bits: int) -> None:
+    """Rounding is done here, so that samples that no step changed keep their exact values."""
+    full, block = 2 ** (bits - 1), 1 << 20
+    try:
+        with soundfile.SoundFile(path, "w", rate, 1, f"PCM_{bits}", format="WAV") as wav:
+            for first in range(0, len(samples), block):
+                steps = np.clip(np.rint(samples[first : first + block] * full), -full, full - 1)
+                wav.write(steps.astype(np.int32) << (32 - bits))
+    except soundfile.LibsndfileError as error:
+        raise OSError(0, error.error_string) from error

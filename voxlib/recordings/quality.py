@@ -1,0 +1,106 @@
+"""How much speech a recording holds, how noisy it is, and what band it has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxlib.recordings.activity import STRIP, Frames, analyse, speech_in
+from voxlib.recordings.model import TELEPHONE, WIDE, Band, Speech
+from voxlib.recordings.reading import Loaded
+from voxlib.recordings.spans import Spans, contains, total
+from voxlib.recordings.spectra import decibels
+
+#: The seconds of speech that SIVE asks for (Salna 2001), of good quality and when noisy.
+SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE = (20, 30), (50, 120)
+#: Below this signal-to-noise ratio in dB, a recording counts as noisy.
+NOISY = 15.0
+#: Below this bandwidth in Hz, a recording is analysed in the telephone band.
+WIDE_FROM = 5000.0
+_SNR_RANGE = (-10.0, 90.0)
+
+
+@dataclass(frozen=True)
+class Quality:
+    #: Of the whole file, in seconds.
+    duration: float
+    sample_rate: int
+    channels: int
+    #: The container and the codec, such as `wav, pcm_s16le`.
+    format: str
+    #: The seconds of speech within the chosen turns and stretch.
+    net_speech: float
+    #: The signal-to-noise ratio in dB, or None without speech.
+    snr: float | None
+    #: The highest frequency in Hz that carries the signal; analysis stops at 8000.
+    bandwidth: float
+    #: The share of the samples that are clipped.
+    clipping: float
+    warnings: tuple[str, ...]
+
+    @property
+    def band(self) -> Band:
+        return WIDE if self.bandwidth >= WIDE_FROM else TELEPHONE
+
+
+def find_speech(speech: Speech) -> Spans:
+    """Rows of (start, end) in seconds, inside `speech.spans`, where someone speaks."""
+    return speech_in(analyse(speech), speech.spans)
+
+
+def measure_quality(loaded: Loaded) -> Quality:
+    """The quality of the chosen speaker's part, with every warning about the audio and the TextGrid."""
+    source, frames = loaded.source, analyse(loaded.speech)
+    spoken = speech_in(frames, loaded.speech.spans)
+    net_speech, snr = round(total(spoken), 3), _snr(frames, spoken)
+    bandwidth = min(_bandwidth(frames, spoken), source.sample_rate / 2)
+    warnings = (*source.warnings, *loaded.marks.warnings, *_limitations(net_speech, snr, bandwidth))
+    facts = (source.duration, source.sample_rate, source.channels, f"{source.format}, {source.codec}")
+    return Quality(*facts, net_speech, snr, bandwidth, source.clipping, warnings)
+
+
+def _snr(frames: Frames, spoken: Spans) -> float | None:
+    """The speech's mean power, less the noise's, over the mean power of the quietest tenth of the frames."""
+    speaking = contains(spoken, frames.times)
+    if not speaking.any():
+        return None
+    power = frames.strips.sum(axis=1, dtype=np.float64)
+    audible = power[frames.audible]
+    # Ranking a frame by its neighbours keeps its own chance dip from lowering the estimate.
+    around = np.pad(audible, 1, mode="edge")
+    quietest = np.argsort(around[:-2] + around[2:], kind="stable")[: max(1, len(audible) // 10)]
+    noise = audible[quietest].mean()
+    ratio = max(power[speaking].mean() / noise - 1, 1e-9)
+    return round(float(np.clip(10 * np.log10(ratio), *_SNR_RANGE)), 1)
+
+
+def _bandwidth(frames: Frames, spoken: Spans) -> float:
+    """Where the strips stop carrying the signal, going up from the strongest, for 500 Hz or more."""
+    strips = frames.strips[frames.audible]
+    if not len(strips):
+        return 0.0
+    # Sums over 100 ms steady the noise. The loud level is taken in speech, however little of it there is.
+    strips = sum(np.roll(strips, shift, axis=0) for shift in range(-2, 3))
+    speaking = contains(spoken, frames.times[frames.audible])
+    loud_power = np.percentile(strips[speaking] if speaking.any() else strips, 97, axis=0)
+    loud, quiet = decibels(np.array([loud_power, np.percentile(strips, 10, axis=0)]))
+    middle = loud[2000 // STRIP : 3250 // STRIP].mean()
+    moves = (loud - quiet > 8) & (loud > middle - 35)
+    carries = (moves | (loud > middle - 12)) & (loud > -70)
+    strongest = int(loud.argmax())
+    ended = ~np.r_[carries, False] & ~np.r_[carries[1:], False, False]
+    return float((strongest + ended[strongest:].argmax()) * STRIP)
+
+
+def _limitations(net_speech: float, snr: float | None, bandwidth: float) -> list[str]:
+    if snr is None:
+        return ["No speech was found."]
+    found = []
+    least, most = SPEECH_NEEDED_IN_NOISE if snr < NOISY else SPEECH_NEEDED
+    if snr < NOISY:
+        found.append(f"Noisy: the signal-to-noise ratio is about {snr:.0f} dB.")
+    if net_speech < least:
+        kind = "noisy speech" if snr < NOISY else "speech"
+        found.append(f"Only {net_speech:.1f} s of {kind}, where SIVE asks for {least} to {most} s.")
+    if bandwidth < 3000:
+        found.append(f"The signal ends at {bandwidth:.0f} Hz, below the top of the telephone band.")
+    return found

@@ -1,0 +1,81 @@
+"""From a `Recording` to its speech and marks, and what identifies it in a cache."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from validation.files import sha256
+from voxlib.recordings.audio import Source, read_audio
+from voxlib.recordings.filters import band_pass, resample
+from voxlib.recordings.inventory import inventory_file
+from voxlib.recordings.marks import Marks, find_textgrid, read_marks, stretch_of
+from voxlib.recordings.model import WIDE, Band, Recording, Speech
+from voxlib.recordings.templates import data_file, shipped_names
+
+#: Every recording is scaled to this peak within its spans, so that its gain can change no measurement.
+PEAK = 0.5
+
+
+@dataclass(frozen=True)
+class Loaded:
+    #: In the wide band.
+    speech: Speech
+    marks: Marks
+    source: Source
+
+
+def load(recording: Recording, *, marks: bool = True) -> Loaded:
+    """Decode a recording and read its TextGrid, or with `marks=False` behave as if it had none.
+
+    Raises:
+        InputError: a file is damaged, the two do not fit, or a channel, speaker or tier must be chosen.
+    """
+    audio = read_audio(
+        recording.audio, rate=WIDE.rate, channel=recording.channel, start=recording.start, end=recording.end
+    )
+    duration = audio.source.duration
+    found = read_marks(recording, duration) if marks else Marks(stretch_of(recording, duration))
+    speech = Speech(audio.samples, WIDE, found.spans, audio.offset, found.vowels)
+    parts = [speech.between(start, end) for start, end in found.spans]
+    if peak := max((max(part.max(initial=0), -part.min(initial=0)) for part in parts), default=0):
+        np.divide(speech.samples, peak / np.float32(PEAK), out=speech.samples)
+    return Loaded(speech, found, audio.source)
+
+
+def in_band(speech: Speech, band: Band) -> Speech:
+    """The same speech at the band's rate and within its edges, with no shift in time."""
+    if speech.band == band:
+        return speech
+    samples = resample(speech.samples, speech.rate, band.rate)
+    if band.low > 0 or band.high < band.rate / 2:
+        samples = band_pass(samples, band.rate, band.low, band.high)
+    return replace(speech, samples=samples, band=band)
+
+
+def input_files(recording: Recording) -> list[Path]:
+    """The user's files that `load` reads: the audio, then any TextGrid, then any inventory file."""
+    paths = (recording.audio, find_textgrid(recording), inventory_file(recording.inventory))
+    return [path for path in paths if path is not None]
+
+
+def identity(recording: Recording) -> dict[str, str | float | None]:
+    """Everything that `load` depends on, and nothing else: no path, name or speaker."""
+    textgrid, inventory = find_textgrid(recording), inventory_file(recording.inventory)
+    return {
+        "audio": sha256(recording.audio),
+        "textgrid": sha256(textgrid) if textgrid else None,
+        "inventory": sha256(inventory) if inventory else recording.inventory,
+        "shipped_inventories": _shipped_inventories(),
+        "tier": recording.tier,
+        "turn": recording.turn,
+        "channel": recording.channel,
+        "start": None if recording.start is None else float(recording.start),
+        "end": None if recording.end is None else float(recording.end),
+    }
+
+
+@cache
+def _shipped_inventories() -> str:
+    return "".join(sha256(data_file("inventories", name))[:8] for name in shipped_names("inventories"))
