@@ -11,6 +11,8 @@ from voxlib.acoustics.settings import AcousticSettings
 from voxlib.acoustics.stationary import Segments, stationary_segments
 from voxlib.acoustics.vowels import VowelMeasures, measure_vowels
 from voxlib.recordings.model import Speech
+from voxlib.recordings.quality import find_speech
+from voxlib.recordings.spans import Spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,6 @@ class Analysis:
         return stationary_segments(self.speech, self.pitch)
 
     @cached_property
-    def activity(self):
-        from voxlib.recordings.quality import find_speech
-
+    def activity(self) -> Spans:
+        """Rows of (start, end) where someone speaks."""
         return find_speech(self.speech)

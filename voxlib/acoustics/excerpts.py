@@ -53,10 +53,9 @@ def excerpt(speech: Speech, start: float, end: float) -> NDArray[np.float32]:
 
 
 def frames_at(speech: Speech, times: NDArray[np.float64], size: int) -> NDArray[np.float32]:
-    """A row of `size` samples centred on each of the rising times of one chunk, scaled together to a peak of 1."""
+    """A row of `size` samples centred on each of the rising times of one chunk."""
     half = size // 2 / speech.rate
     samples = excerpt(speech, times[0] - half, times[-1] + half + STEP)
-    samples /= np.abs(samples).max() or 1
     return sliding_window_view(samples, size)[np.round((times - times[0]) * speech.rate).astype(int)]
 
 

@@ -1,5 +1,7 @@
 """What SIVE derives from pitch: the highest harmonic, voice clearness and timbre."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,8 +12,8 @@ Floats = NDArray[np.float64]
 
 #: A Hann window of four periods leaks nothing to the points midway between harmonics.
 PERIODS = 4
-#: That window's own autocorrelation at a lag of one period.
-WINDOW_CORRELATION = 1 / 2 + 1 / (2 * np.pi)
+#: That window's own autocorrelation at a lag of one period, and its first two derivatives there.
+WINDOW_VALUE, WINDOW_SLOPE, WINDOW_CURVE = 1 / 2 + 1 / (2 * np.pi), -np.pi / 2 - 2 / 3, -2 * np.pi / 3
 #: A harmonic is clear if it stands this many dB above the floor on either side of it,
 CLEAR_DB = 10.0
 #: and is at most this many dB below the strongest.
@@ -22,8 +24,11 @@ IN_A_ROW = 3
 CLEARNESS_LIMIT = 40.0
 
 
-def harmonic_measures(speech: Speech, time: Floats, f0: Floats) -> Floats:
-    """Rows of highest harmonic (Hz), clearness (dB) and timbre (dB per octave): (3, n), NaN where `f0` is."""
+def harmonic_measures(speech: Speech, time: Floats, f0: Floats, *, rough: bool = False) -> Floats:
+    """Rows of highest harmonic (Hz), clearness (dB) and timbre (dB per octave): (3, n), NaN where `f0` is.
+
+    An `f0` that is `rough`, a few percent off, is first brought to the autocorrelation peak of the low harmonics.
+    """
     measures = np.full((3, len(time)), np.nan)
     voiced = np.flatnonzero(np.isfinite(f0))
     sizes = 2 ** np.ceil(np.log2(PERIODS * speech.rate / f0[voiced])).astype(int)
@@ -32,7 +37,10 @@ def harmonic_measures(speech: Speech, time: Floats, f0: Floats) -> Floats:
         for chunk in chunks(time[alike]):
             rows = alike[chunk]
             power = _power(frames_at(speech, time[rows], size), speech.rate / f0[rows])
-            measures[1, rows], exact = _clearness(power, f0[rows], speech.band)
+            exact = f0[rows]
+            for top in (800.0, 2000.0) if rough else ():
+                _, exact = _clearness(power, exact, replace(speech.band, high=top))
+            measures[1, rows], exact = _clearness(power, exact, speech.band)
             measures[0, rows], measures[2, rows] = _highest_and_slope(power, exact, speech.band)
     return measures
 
@@ -43,7 +51,7 @@ def _power(frames: NDArray[np.float32], period: Floats) -> NDArray[np.float32]:
     place = np.outer(1 / (PERIODS * period).astype(np.float32), np.arange(size, dtype=np.float32) - size // 2)
     window = np.cos(np.float32(np.pi) * np.clip(place, -0.5, 0.5)) ** 2
     spectra = np.fft.rfft(frames * window, 2 * size, norm="ortho")
-    return spectra.real**2 + spectra.imag**2 + np.float32(1e-20)
+    return spectra.real**2 + spectra.imag**2 + np.float32(1e-30)
 
 
 def _clearness(power: NDArray[np.float32], f0: Floats, band: Band) -> tuple[Floats, Floats]:
@@ -53,12 +61,18 @@ def _clearness(power: NDArray[np.float32], f0: Floats, band: Band) -> tuple[Floa
     power, angular = power[:, kept], np.float32(2 * np.pi) * hertz[kept]
     phase = np.outer((1 / f0).astype(np.float32), angular)
     even, odd = power * np.cos(phase), power * np.sin(phase)
-    # One Newton step from the lag 1/F0, which was found in a narrower band and another window.
-    slope, bend = -np.vecdot(odd, angular).astype(float), np.vecdot(even, angular**2).astype(float)
+    # One Newton step from the lag 1/F0, on the autocorrelation divided by the window's.
+    value = even.sum(axis=1, dtype=float)
+    fall, curve = (
+        WINDOW_SLOPE / WINDOW_VALUE * f0 / PERIODS,
+        WINDOW_CURVE / WINDOW_VALUE * (f0 / PERIODS) ** 2,
+    )
+    slope = -np.vecdot(odd, angular) - fall * value
+    bend = np.vecdot(even, angular**2) + 2 * fall * slope + curve * value
     reach = 0.25 / band.high
     shift = np.clip(np.divide(slope, bend, out=np.zeros_like(slope), where=bend > 0), -reach, reach)
-    peak = even.sum(axis=1, dtype=float) + slope * shift - bend * shift**2 / 2
-    periodic = np.maximum(peak / power.sum(axis=1, dtype=float) / WINDOW_CORRELATION, 1e-9)
+    peak = value + slope * shift - bend * shift**2 / 2
+    periodic = np.maximum(peak / power.sum(axis=1, dtype=float) / WINDOW_VALUE, 1e-9)
     ratio = periodic / np.maximum(np.abs(1 - periodic), 1e-9)
     return np.clip(10 * np.log10(ratio), -CLEARNESS_LIMIT, CLEARNESS_LIMIT), 1 / (1 / f0 + shift)
 

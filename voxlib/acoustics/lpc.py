@@ -94,7 +94,8 @@ def itakura(r_1: Floats, a_1: Floats, a_2: Floats) -> Floats:
     """Itakura's distance from each of n frames to each of m predictors, as an (n, m) matrix.
 
     It is the natural logarithm of a likelihood ratio: the energy that a predictor of `a_2` leaves of a
-    frame with autocorrelation `r_1`, over what the frame's own predictor `a_1` leaves. No frame may be silent.
+    frame with autocorrelation `r_1`, over what the frame's own predictor `a_1` leaves.
+    No frame may be silent.
     """
     scaled = r_1 / np.vecdot(r_1, residual_weights(a_1))[:, None]
     ratios = scaled @ residual_weights(a_2).T

@@ -24,6 +24,8 @@ LOWEST, HIGHEST, SURVEY_STEP, SURVEY_RATE = 42.0, 1000.0, 0.03, 4000
 COST_BELOW = 0.15
 #: The rise of the voicing threshold for each octave that a frame's best candidate lies above the range.
 COST_ABOVE = 0.25
+#: A candidate of this strength is believed however high it lies.
+BEYOND_DOUBT = 0.9
 #: The first pass's long window admits many subharmonics, so its octave cost is Praat's and this much more.
 SURVEY_COST = 0.02
 
@@ -63,23 +65,30 @@ def track_pitch(speech: Speech, settings: AcousticSettings) -> PitchTrack:
     if usual:
         _favour(merit, found, low, high)
     f0 = best_path(found.frequency, merit, STEP)
-    highest, clearness, timbre = harmonic_measures(speech, time, f0)
+    highest, clearness, timbre = harmonic_measures(
+        speech, time, f0, rough=settings.pitch_method == "spectral"
+    )
     return PitchTrack(time, f0, highest, clearness, timbre, floor, ceiling)
 
 
 def _usual_range(speech: Speech, time: Floats, settings: AcousticSettings) -> tuple[float, float] | None:
-    """From 0.75 of the lower quartile of a first pass to 1.5 of the upper; None if too little is voiced."""
+    """From 0.75 of the lower quartile of a first pass to 1.5 of the upper; None if too little is voiced.
+
+    A quartile more than a musical fifth from the median comes from creak or errors, and is held there.
+    """
     floor = settings.pitch_floor or LOWEST
     search = Search(settings.pitch_method, floor, SURVEY_STEP, SURVEY_RATE)
     found = find_candidates(speech, time[:: round(SURVEY_STEP / STEP)], search)
     merit = merits(found, floor, settings.pitch_ceiling or HIGHEST)
     merit += SURVEY_COST * np.nan_to_num(np.log2(found.frequency / CEILING))
     f0 = best_path(found.frequency, merit, SURVEY_STEP)
-    f0 = f0[np.isfinite(f0)]
-    if len(f0) < 3:
+    voiced = np.isfinite(f0)
+    if voiced.sum() < 3:
         return None
-    lower, upper = np.percentile(f0, [25, 75])
-    return 0.75 * float(lower), 1.5 * float(upper)
+    # Only the louder frames count, for the pauses may hold hum or distant voices.
+    loud = found.level >= np.percentile(found.level[voiced], 90) / 4
+    lower, median, upper = np.percentile(f0[voiced & loud], [25, 50, 75])
+    return 0.75 * float(max(lower, median / 1.5)), 1.5 * float(min(upper, median * 1.5))
 
 
 def _favour(merit: Singles, found: Candidates, low: float, high: float) -> None:
@@ -91,7 +100,7 @@ def _favour(merit: Singles, found: Candidates, low: float, high: float) -> None:
     Only more than an octave above it, where formants ring, does a candidate lose by how aperiodic it is.
     """
     frequency = found.frequency
-    merit -= np.fmax(np.log2(frequency / (2 * high)) * (1 - found.strength), 0)
+    merit -= np.fmax(np.log2(frequency / (2 * high)), 0) * np.fmax(BEYOND_DOUBT - found.strength, 0)
     best = merit.max(axis=1)
     merit -= COST_BELOW * np.fmax(np.log2(low / frequency), 0)
     frames, winner = np.arange(len(merit)), merit.argmax(axis=1)

@@ -38,7 +38,7 @@ class Search:
 
 @dataclass(frozen=True)
 class Candidates:
-    """`frequency` (Hz) and `strength` (0 to 1) are (frames, MOST), NaN where a frame has fewer.
+    """`frequency` (Hz) and `strength` (0 to 1) are (frames, MOST), strongest first, then NaN.
 
     `level` is each frame's peak amplitude over that of the loudest speech; 0 outside the spans.
     """

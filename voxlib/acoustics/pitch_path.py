@@ -15,14 +15,18 @@ OCTAVE_COST = 0.01
 OCTAVE_JUMP_COST = 0.35
 VOICED_UNVOICED_COST = 0.14
 CEILING = 600.0
+#: The silence threshold where the strongest candidate may be mains hum, which lies below Praat's usual floor.
+HUM_THRESHOLD = 0.15
 
 
 def merits(candidates: Candidates, floor: float, ceiling: float) -> Singles:
     """By how much Praat prefers each candidate to "unvoiced"; minus infinity outside the limits."""
     frequency = candidates.frequency
-    quietness = 2 - candidates.level * (1 + VOICING_THRESHOLD) / SILENCE_THRESHOLD
+    hum = (np.abs(frequency[:, :1] - 50) < 2) | (np.abs(frequency[:, :1] - 60) < 2)
+    silence = np.where(hum, np.float32(HUM_THRESHOLD), np.float32(SILENCE_THRESHOLD))
+    quietness = 2 - candidates.level[:, None] * (1 + VOICING_THRESHOLD) / silence
     merit = candidates.strength + OCTAVE_COST * np.log2(frequency / CEILING)
-    merit -= VOICING_THRESHOLD + np.maximum(quietness, 0)[:, None]
+    merit -= VOICING_THRESHOLD + np.maximum(quietness, 0)
     return np.where((frequency >= floor) & (frequency <= ceiling), merit, -np.inf)
 
 

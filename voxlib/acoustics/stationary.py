@@ -67,7 +67,7 @@ def stationary_segments(speech: Speech, pitch: PitchTrack) -> Segments:
     tract, excitation = [np.empty((0, order + 1))], [np.empty((0, EXCITATION_ORDER + 1))]
     for chunk in chunks(time):
         spectra = np.fft.rfft(frames_at(speech, time[chunk], size) * window, 2 * size, norm="ortho")
-        power = np.abs(spectra[:, kept]).astype(np.float64) ** 2 + 1e-20
+        power = np.abs(spectra[:, kept]).astype(np.float64) ** 2 + 1e-30
         lags = _normalised((power * hertz**2) @ tract_basis)  # Pre-emphasis of 6 dB per octave.
         a, error = levinson(lags)
         bottom = len(excitation_basis)
@@ -81,7 +81,7 @@ def stationary_segments(speech: Speech, pitch: PitchTrack) -> Segments:
 
 
 def distances(a: Segments, b: Segments) -> tuple[Floats, Floats]:
-    """Itakura's distances of tract and of excitation, each (len(a), len(b)) and the mean of both directions."""
+    """Itakura's distances of tract and of excitation, each (len(a), len(b)), averaged both ways."""
 
     def both_ways(r_1: Floats, a_1: Floats, r_2: Floats, a_2: Floats) -> Floats:
         return (itakura(r_1, a_1, a_2) + itakura(r_2, a_2, a_1).T) / 2

@@ -1,0 +1,136 @@
+"""After SIS's display: waveform, spectrogram with pitch and formants, and long-term spectra."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from validation.report.blocks import Block, Chart, Charts, Picture, Series
+from voxlib.acoustics.analysis import Analysis
+from voxlib.acoustics.excerpts import STEP, excerpt, frames_at
+from voxlib.recordings.spans import contains
+from voxlib.recordings.spectra import decibels, power_spectra
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Floats = NDArray[np.float64]
+
+#: The seconds shown of each recording.
+SHOWN = 2.5
+_TOP = 5000.0
+_COLUMNS = 800
+_BROAD_BAND, _DYNAMIC_RANGE = 0.007, 55.0
+_SPECTRUM_WINDOW = 0.016
+_PITCH, _FORMANT = "#0072b2", "#d7191c"
+_CAPTION = (
+    f"The {SHOWN:g} s of each recording with the most voicing: waveform, broad-band spectrogram with the "
+    "long-term formants (red), and F0 (blue). What lies outside the speech chosen for analysis is blank."
+)
+
+
+def display_blocks(named: Mapping[str, Analysis]) -> list[Block]:
+    """Pictures of the recordings, two side by side, and one chart of their long-term spectra."""
+    items = list(named.items())
+    blocks: list[Block] = [
+        Picture(_draw(items[first : first + 2]), "" if first else _CAPTION)
+        for first in range(0, len(items), 2)
+    ]
+    spectra = [
+        Series(name, *long_term_spectrum(analysis)) for name, analysis in items if len(analysis.activity)
+    ]
+    if spectra:
+        chart = Chart("Long-term spectra", "Frequency (Hz)", "Level (dB)", spectra)
+        caption = (
+            "The mean spectrum of each recording's speech, in dB below its own peak. Microphone, room and "
+            "channel shape it as much as the voice does."
+        )
+        blocks.append(Charts([chart], caption))
+    return blocks
+
+
+def long_term_spectrum(analysis: Analysis) -> tuple[Floats, Floats]:
+    """Frequencies in Hz within the band, and the speech's mean power at each in dB below the peak."""
+    speech = analysis.speech
+    hertz = np.fft.rfftfreq(round(_SPECTRUM_WINDOW * speech.rate), 1 / speech.rate)
+    total = np.zeros(len(hertz))
+    for times, power in power_spectra(speech, window=_SPECTRUM_WINDOW, hop=_SPECTRUM_WINDOW / 2):
+        total += power[contains(analysis.activity, times)].sum(axis=0)
+    kept = (hertz > speech.band.low) & (hertz < speech.band.high)
+    return hertz[kept], decibels(total[kept])
+
+
+def shown_stretch(analysis: Analysis) -> tuple[float, float]:
+    """The start and end of the `SHOWN` seconds with the most voiced frames."""
+    pitch, speech = analysis.pitch, analysis.speech
+    count = round(SHOWN / STEP)
+    if len(pitch.time) <= count:
+        return speech.offset, speech.offset + max(len(pitch.time), 1) * STEP
+    # Where nothing is voiced, show at least something that lies in the spans.
+    sums = np.cumsum(np.isfinite(pitch.f0) * count + contains(speech.spans, pitch.time))
+    start = float(pitch.time[np.argmax(sums[count:] - sums[:-count])])
+    return start, start + SHOWN
+
+
+def _draw(items: Sequence[tuple[str, Analysis]]) -> bytes:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 4.4), dpi=150)
+    places = {"left": 0.075, "right": 0.985, "bottom": 0.1, "top": 0.94, "wspace": 0.06, "hspace": 0.12}
+    grid = figure.subplots(
+        3,
+        len(items),
+        sharex="col",
+        sharey="row",
+        squeeze=False,
+        height_ratios=[1, 3.5, 1.4],
+        gridspec_kw=places,
+    )
+    for (name, analysis), column in zip(items, grid.T, strict=True):
+        _column(column, analysis)
+        column[0].set_title(name if len(name) <= 50 else f"…{name[-49:]}", size=9, parse_math=False)
+        column[2].set_xlabel("Time (s)", size=8)
+        for axes in column:
+            axes.tick_params(labelsize=7, length=2, pad=2)
+    grid[0, 0].set(ylim=(-1.05, 1.05), yticks=[])
+    grid[1, 0].set_ylim(0, min(_TOP, max(analysis.speech.rate for _, analysis in items) / 2))
+    grid[1, 0].set_ylabel("Frequency (Hz)", size=8)
+    grid[2, 0].set_ylabel("F0 (Hz)", size=8)
+    png = io.BytesIO()
+    figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+    return png.getvalue()
+
+
+def _column(column: Sequence["Axes"], analysis: Analysis) -> None:
+    waveform, spectrogram, contour = column
+    speech, pitch, formants = analysis.speech, analysis.pitch, analysis.long_term_formants
+    start, end = shown_stretch(analysis)
+    times = start + (np.arange(_COLUMNS) + 0.5) / _COLUMNS * (end - start)
+
+    samples = excerpt(speech, start, end)
+    samples /= np.abs(samples).max() or 1
+    firsts = np.arange(_COLUMNS) * len(samples) // _COLUMNS
+    lows, highs = np.minimum.reduceat(samples, firsts), np.maximum.reduceat(samples, firsts)
+    waveform.fill_between(times, lows, highs, color="black", linewidth=0.3)
+
+    frames = np.diff(frames_at(speech, times, round(_BROAD_BAND * speech.rate)))
+    power = np.abs(np.fft.rfft(frames * np.hanning(frames.shape[1]), 4 * frames.shape[1])) ** 2
+    spectrogram.imshow(
+        decibels(power).T,
+        cmap="Greys",
+        vmin=-_DYNAMIC_RANGE,
+        vmax=0,
+        origin="lower",
+        aspect="auto",
+        interpolation="nearest",
+        extent=(start, end, 0, speech.rate / 2),
+    )
+    near = formants[formants["time"].between(start, end)]
+    spectrogram.plot(near["time"], near[["f1", "f2", "f3", "f4"]], ".", color=_FORMANT, markersize=2)
+
+    here = (pitch.time >= start) & (pitch.time <= end)
+    contour.plot(pitch.time[here], pitch.f0[here], ".", color=_PITCH, markersize=2)
+    contour.grid(axis="y", linewidth=0.3)
+    contour.set_xlim(start, end)
