@@ -14,8 +14,10 @@ from scipy import fft
 from voxlib.casework.sentences import sentence
 
 RATE = 16000
-#: The synthesiser's own sampling rate, and its median pitch in Hz.
-_NATIVE_RATE, _NATIVE_PITCH = 22050, 92.0
+#: The synthesiser's own sampling rate.
+_NATIVE_RATE = 22050
+#: Its median F0 in Hz, as measured: a base, plus so much times its pitch setting and times its range setting.
+_BASE, _PER_PITCH, _PER_RANGE = 16.0, 64.5, 12.0
 #: The vowels whose quality differs between speakers. A diphthong follows its first letter.
 VOWELS = "iɪeɛaɐəɜʌɑɒɔʊu"
 #: The frequencies in Hz, near F1, F2 and F3, at which a vowel's spectrum is shifted.
@@ -74,7 +76,8 @@ def speak(voice: Voice, seconds: float) -> Utterance:
     random = np.random.default_rng([voice.seed, 0])
     synthesiser = call("Create SpeechSynthesizer", "English (Great Britain)", "default")
     # Playing the sound `tract` times as fast scales the formants, and with them pitch and pace.
-    pitch = float(np.clip(voice.pitch / voice.tract / _NATIVE_PITCH, 0.5, 2.0))
+    above_base = voice.pitch / voice.tract - _BASE - _PER_RANGE * voice.liveliness
+    pitch = float(np.clip(above_base / _PER_PITCH, 0.5, 2.0))
     pace = voice.pace / voice.tract
     call(synthesiser, "Speech output settings", _NATIVE_RATE, 0.0, pitch, voice.liveliness, pace, "IPA")
     pieces = [np.zeros(int(0.4 * _NATIVE_RATE))]

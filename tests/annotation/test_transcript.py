@@ -1,0 +1,82 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from validation.errors import InputError
+from voxlib.annotation.pronunciation import PHONES, pronounce
+from voxlib.annotation.transcript import MOST_WORDS, Line, read_transcript, split_words, timed_text
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("“Well—I DON’T know…” she said.", "Well I DON’T know she said"),
+        ("twenty-one,then 'quoted' (aside) [laughs] <unk>", "twenty one then quoted aside"),
+        ("At 10:30pm, £1,250.50 or 3.5%; 1,2,3.", "At 10:30pm £1,250.50 or 3.5% 1 2 3"),
+        ("of\u00adﬁce\u00a0cafe\u0301 R&D don´t", "office café R & D don't"),
+        (
+            "1\n00:00:01,000 --> 00:00:02,000\nroom\n12\n\n2\n00:00:03,000 --> 00:00:04,000\nyes",
+            "room 12 yes",
+        ),
+        ("# a remark\n0:01:02 hello\n#1 fan", "hello 1 fan"),
+    ],
+)
+def test_words_as_people_type_them(text, words):
+    assert split_words(text) == tuple(words.split())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_endings(tmp_path, encoding, newline):
+    path = tmp_path / "a.txt"
+    path.write_bytes(f"# note{newline}I don’t go to the café,{newline}it costs £5.".encode(encoding))
+    assert " ".join(read_transcript(path).words) == "I don’t go to the café it costs £5"
+
+
+@given(st.lists(st.tuples(st.floats(0, 36000), st.from_regex(r"[a-z0-9]{1,8}", fullmatch=True))))
+def test_timed_lines_give_back_their_words(lines):
+    text = timed_text([Line(start, start + 1, word) for start, word in lines], "a test")
+    assert split_words(text) == tuple(word for _, word in lines)
+
+
+def test_times_are_hours_minutes_and_seconds():
+    assert timed_text([Line(59.999, 3725.5, "yes")], "a test").endswith("[0:01:00.00 - 1:02:05.50] yes\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [(" ...\n", "no words"), ("{\\rtf1 hello}", "not plain text"), ("a " * (MOST_WORDS + 1), "limit")],
+    ids=["empty", "rtf", "long"],
+)
+def test_refusals(tmp_path, text, fault):
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=fault):
+        read_transcript(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("word", "reading"),
+    [
+        ("1984", "nineteen eighty four"),
+        ("105", "one oh five"),
+        ("21", "twenty one"),
+        ("3rd", "third"),
+        ("£5.50", "five pounds fifty"),
+        ("9:00", "nine o'clock"),
+        ("CAFÉ", "cafe"),
+        ("don’t", "don't"),
+    ],
+)
+def test_a_word_can_be_said_as_it_is_read_out(word, reading):
+    assert " ".join(pronounce(part).variants[0] for part in reading.split()) in pronounce(word).variants
+
+
+def test_words_outside_the_dictionary():
+    assert pronounce("blicket").variants == ("B L IH K IH T",)
+    assert pronounce("blicket").guessed and not pronounce("ticket").guessed
+    assert pronounce("привет").variants == ()
+
+
+@given(st.text("abzABZ0179£$%:.,'éøя中٣", min_size=1, max_size=12))
+def test_any_pronunciation_is_in_the_aligners_phones(word):
+    assert all(variant and set(variant.split()) <= set(PHONES) for variant in pronounce(word).variants)

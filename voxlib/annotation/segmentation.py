@@ -1,0 +1,155 @@
+"""Draft TextGrids for one recording or a whole population."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path
+from typing import Literal
+
+from validation.errors import InputError
+from voxlib.annotation.draft import DOUBTS, annotate, draft_grid
+from voxlib.annotation.material import material, refuse_existing
+from voxlib.annotation.transcript import find_transcript, read_transcript
+from voxlib.recordings.manifest import gather
+from voxlib.recordings.marks import find_textgrid
+from voxlib.recordings.model import Recording
+from voxlib.recordings.templates import new_textgrid
+from voxlib.recordings.textgrid import write_textgrid
+from voxlib.runner import Runner
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What became of one audio file."""
+
+    #: The path as the user gave it.
+    recording: str
+    textgrid: Path
+    status: Literal["written", "skipped", "failed"]
+    #: What was marked, or why nothing was.
+    summary: str
+    #: Each run of the transcript that was given no times, as (its first word's number, its text).
+    unaligned: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class _Job:
+    #: Every row that names the file.
+    rows: tuple[Recording, ...]
+    target: Path
+    transcript: Path | None
+    template: str
+
+
+def segment(
+    inputs: str | Path | Sequence[str | Path],
+    *,
+    transcript: Path | None = None,
+    template: str = "default",
+    out: Path | None = None,
+    channel: int | None = None,
+    turn: str | None = None,
+    runner: Runner | None = None,
+) -> list[Draft]:
+    """Write a draft TextGrid for each audio file of the files, folders and manifests given.
+
+    With an English transcript, the draft has words and ARPAbet phones; without, speech and vowel nuclei.
+    No file is ever replaced. In a population, a file that is skipped or fails does not stop the others.
+
+    Args:
+        transcript: for one recording. By default NAME.txt beside the audio, if there is one.
+        template: a shipped tier layout's name, or a file.
+        out: a .TextGrid file for one recording, or else a folder. By default, beside the audio.
+
+    Raises:
+        InputError: the options do not fit, or the one file that was named cannot be drafted.
+    """
+    given = [inputs] if isinstance(inputs, str | Path) else list(inputs)
+    new_textgrid(1.0, template)
+    files = defaultdict(list)
+    for row in gather(given, choices={"channel": channel, "turn": turn}):
+        files[_located(row.audio), row.textgrid].append(row)
+    if transcript and len(files) > 1:
+        raise InputError(
+            "--transcript is for one recording. For several, put NAME.txt beside each audio file."
+        )
+    groups = list(files.values())
+    jobs = [
+        _Job(tuple(rows), target, transcript or find_transcript(rows[0].audio), template)
+        for rows, target in zip(groups, _targets([rows[0] for rows in groups], out), strict=True)
+    ]
+    if len(given) == len(jobs) == 1 and Path(given[0]).resolve() == groups[0][0].audio.resolve():
+        return [_write(jobs[0])]
+    return (runner or Runner()).map(_attempt, jobs, task="Drafting")
+
+
+def _located(audio: Path) -> Path:
+    """The absolute path. A link keeps its own name, since its TextGrid lies beside it."""
+    return audio.parent.resolve() / audio.name
+
+
+def _targets(recordings: Sequence[Recording], out: Path | None) -> list[Path]:
+    if out is None:
+        targets = [find_textgrid(item) or item.audio.with_suffix(".TextGrid") for item in recordings]
+    elif out.suffix.lower() == ".textgrid" or out.is_file():
+        if len(recordings) > 1:
+            raise InputError(f"--out {out}: one file cannot hold {len(recordings)} drafts. Give a folder.")
+        targets = [out]
+    else:
+        # The folders are mirrored, since each speaker's may hold a file of the same name.
+        paths = [_located(item.audio).with_suffix(".TextGrid") for item in recordings]
+        levels = zip(*(path.parent.parts for path in paths), strict=False)
+        common = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+        targets = [out.joinpath(*path.parts[max(common, 1) :]) for path in paths]
+    seen: dict[Path, Recording] = {}
+    for recording, target in zip(recordings, targets, strict=True):
+        if not target.exists() and (other := seen.setdefault(target.resolve(), recording)) is not recording:
+            raise InputError(
+                f"{target}: would be the draft of {other.name} and of {recording.name}. Rename one."
+            )
+    return targets
+
+
+def _attempt(job: _Job) -> Draft:
+    if job.target.exists():
+        return Draft(job.rows[0].name, job.target, "skipped", "has a TextGrid already")
+    try:
+        return _write(job)
+    except InputError as error:
+        return Draft(job.rows[0].name, job.target, "failed", str(error))
+
+
+def _write(job: _Job) -> Draft:
+    refuse_existing(job.target)
+    recording = _whole(job.rows)
+    transcript = read_transcript(job.transcript) if job.transcript else None
+    source = material(recording)
+    marks, maker = annotate(source, transcript)
+    if transcript is None:
+        summary = f"{len(marks.phones)} vowel nuclei, without a transcript"
+    elif marks.words:
+        summary = f"{len(marks.words)} of {len(transcript.words)} words aligned"
+        summary += f"; {len(marks.notes)} to check on the tier `{DOUBTS}`" if marks.notes else ""
+    else:
+        raise InputError(
+            f"{job.transcript}: could not be aligned with {recording.audio}. Check that they belong together "
+            "and that the speech is English; without a transcript, vowel nuclei are marked in any language."
+        )
+    grid = draft_grid(source, marks, maker, job.template)
+    refuse_existing(job.target)
+    write_textgrid(grid, job.target)
+    return Draft(recording.name, job.target, "written", summary, tuple(marks.unaligned))
+
+
+def _whole(rows: Sequence[Recording]) -> Recording:
+    """One recording for all the rows that share a file and a grid."""
+    first = rows[0]
+    if len({row.channel for row in rows}) > 1:
+        raise InputError(
+            f"{first.audio}: its rows use different channels, which one draft cannot serve. Draft each with "
+            "--channel and --out, and name the drafts in the manifest's column `textgrid`."
+        )
+    if len({(row.start, row.end, row.turn, row.tier) for row in rows}) > 1:
+        return replace(first, start=None, end=None, turn=None, tier=None)
+    return first

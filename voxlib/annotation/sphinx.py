@@ -1,0 +1,89 @@
+"""PocketSphinx, set up for one transcript: to hear which of its words are where, and to time their phones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from numpy.typing import NDArray
+from pocketsphinx import Decoder
+from pocketsphinx.lm import ArpaBoLM
+
+from voxlib.annotation.pronunciation import PHONES
+
+RATE = 16000
+_FRAME = 0.01
+#: The weight of loose phones in the language model, relative to that of the transcript's words.
+_LOOSE = 0.2
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A word or a loose phone. Times are in seconds from the first sample."""
+
+    token: str
+    start: float
+    end: float
+    #: (start, end, ARPAbet), once it has been aligned.
+    phones: tuple[tuple[float, float, str], ...] = ()
+
+
+class Listener:
+    """Knows a transcript's words and their order, and may hear loose phones where the speech is neither.
+
+    Args:
+        tokens: the transcript, each word as a token in lower-case ASCII.
+        variants: each token's pronunciations.
+    """
+
+    def __init__(self, tokens: Sequence[str], variants: Mapping[str, Sequence[str]]) -> None:
+        # The lattice pass moves word boundaries to where their phones no longer fit.
+        self._decoder = Decoder(lm=None, dict=None, bestpath=False, fwdflat=False, loglevel="FATAL")
+        self._known = {phone: [phone] for phone in PHONES} | dict(variants)
+        for token, ways in self._known.items():
+            for number, phones in enumerate(ways, start=1):
+                self._decoder.add_word(token if number == 1 else f"{token}({number})", phones, False)
+        model = ArpaBoLM(text=" ".join(tokens), add_start=True)
+        model.grams_1.update(dict.fromkeys(PHONES, _LOOSE * len(tokens) / len(PHONES)))
+        model.compute()
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "transcript.arpa"
+            with path.open("w", encoding="ascii") as stream:
+                model.write(stream)
+            self._decoder.add_lm_file("transcript", str(path))
+        # Searches made from here on are alignments, which in noise lose their one path under the usual beams.
+        for beam in ("beam", "pbeam", "wbeam"):
+            self._decoder.config[beam] = 1e-120
+
+    def recognise(self, samples: NDArray[np.float32]) -> list[Heard]:
+        """What is said in a few seconds of speech at RATE."""
+        self._decoder.activate_search("transcript")
+        self._decode(samples)
+        return [
+            Heard(token, word.start_frame * _FRAME, (word.end_frame + 1) * _FRAME)
+            for word in self._decoder.seg() or ()
+            if (token := word.word.partition("(")[0]) in self._known
+        ]
+
+    def align(self, samples: NDArray[np.float32], tokens: Sequence[str]) -> list[Heard] | None:
+        """Each of `tokens` with its phones, or None if they cannot be fitted to the samples."""
+        try:
+            self._decoder.set_align_text(" ".join(tokens))
+            self._decode(samples)
+            self._decoder.set_alignment()
+            self._decode(samples)
+        except RuntimeError:
+            return None
+        aligned = []
+        for word in self._decoder.get_alignment():
+            if (token := word.name.partition("(")[0]) in self._known:
+                phones = tuple((p.start * _FRAME, (p.start + p.duration) * _FRAME, p.name) for p in word)
+                aligned.append(Heard(token, phones[0][0], phones[-1][1], phones))
+        return aligned if [word.token for word in aligned] == list(tokens) else None
+
+    def _decode(self, samples: NDArray[np.float32]) -> None:
+        scale = 20000 / max(float(np.abs(samples).max()), 1e-6)
+        self._decoder.start_utt()
+        self._decoder.process_raw((samples * scale).astype(np.int16).tobytes(), full_utt=True)
+        self._decoder.end_utt()

@@ -1,0 +1,91 @@
+"""Transcripts as files: plain text as people type it, or the timed lines that `transcribe` writes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from io import TextIOWrapper
+from pathlib import Path
+from typing import cast
+
+from validation.errors import InputError
+from validation.files import open_text, reading
+
+#: About ten hours of talk.
+MOST_WORDS = 100_000
+MACHINE_MADE = "# Machine-made"
+#: Comment lines, a subtitle's number and times, remarks in brackets, and a time that opens a line.
+_NOT_SPOKEN = re.compile(
+    r"^[ \t]*#(?!\d).*|^WEBVTT.*|^(\d+[ \t]*\n)?[\d:.,]+ --> .*|\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}"
+    r"|^[ \t]*\d+:\d\d:\d\d([.,]\d+)?",
+    re.MULTILINE,
+)
+_LETTERS = r"[^\W_]"
+_WORD = re.compile(
+    rf"[£$€]?\d+(?:[.:]\d+|,\d{{3}}(?!\d))+{_LETTERS}*%?"  # 1,250  3.5  10:30pm  £5.50
+    rf"|[£$€]?{_LETTERS}+(?:['’‘`]{_LETTERS}+)*%?|[&%+@=]"
+)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    #: As typed, without punctuation.
+    words: tuple[str, ...]
+    #: Whether it still has the line that says a machine wrote it.
+    machine_made: bool
+
+
+@dataclass(frozen=True)
+class Line:
+    """What is said from `start` to `end`, in seconds."""
+
+    start: float
+    end: float
+    text: str
+
+
+def find_transcript(audio: Path) -> Path | None:
+    """NAME.txt beside the audio, if it is there."""
+    beside = (audio.with_suffix(suffix) for suffix in (".txt", ".TXT", ".Txt"))
+    return next((path for path in beside if path.is_file()), None)
+
+
+def read_transcript(path: Path) -> Transcript:
+    with reading(path), open_text(path) as stream:
+        if stream.encoding.startswith("cp"):
+            # English has too few other letters to tell code pages apart by, and is saved in the Western one.
+            cast(TextIOWrapper, stream).reconfigure(encoding="cp1252", errors="replace")
+        text = stream.read(30 * MOST_WORDS + 1)
+    if text.startswith(("{\\rtf", "%PDF")):
+        raise InputError(f"{path}: is not plain text. Save the transcript as a .txt file.")
+    words = split_words(text)
+    if not words:
+        raise InputError(f"{path}: holds no words. Type the transcript, or do without the file.")
+    if len(words) > MOST_WORDS or len(text) > 30 * MOST_WORDS:
+        raise InputError(
+            f"{path}: longer than the limit of {MOST_WORDS} words. Draft the recording in parts."
+        )
+    return Transcript(words, machine_made=MACHINE_MADE in text)
+
+
+def split_words(text: str) -> tuple[str, ...]:
+    """The spoken words of a transcript. A hyphen parts words; an apostrophe does not."""
+    # Word processors leave soft hyphens, zero-width marks and ligatures within words.
+    visible = "".join(letter for letter in text.replace("´", "'") if unicodedata.category(letter) != "Cf")
+    return tuple(_WORD.findall(_NOT_SPOKEN.sub(" ", unicodedata.normalize("NFKC", visible))))
+
+
+def timed_text(lines: Iterable[Line], maker: str) -> str:
+    """A transcript to correct: a header that says what made it, then a line for each stretch."""
+    header = [
+        f"{MACHINE_MADE} by {maker}.",
+        "# It may hold words that were never said. Correct it by ear, then give it to voxlib segment.",
+        "# Lines that begin with #, and anything in [square brackets], are not taken as speech.",
+        "",
+    ]
+    return "\n".join([*header, *(f"[{_clock(x.start)} - {_clock(x.end)}] {x.text}" for x in lines), ""])
+
+
+def _clock(seconds: float) -> str:
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes // 60}:{minutes % 60:02}:{hundredths / 100:05.2f}"
