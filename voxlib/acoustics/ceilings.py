@@ -5,29 +5,29 @@ two formants into a broad one. So the right ceiling gives narrow formants on smo
 reads as a negative log probability, so that costs add.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
-from voxlib.acoustics.formants import CEILING_STEP, PLANS, Formants, analyse
-from voxlib.recordings.model import WIDE, Band, Speech
+from voxlib.acoustics.formants import CEILING_STEP, FULL_PLAN, Formants, Plan, analyse
+from voxlib.recordings.model import Band, Speech
 
 #: A token's rivals lie this far below and above the speaker's ceiling, as a natural logarithm.
 RIVAL_DISTANCE = 0.08
 #: A speaker's vowel has a typical value once it has this many tokens.
 ENOUGH_TOKENS = 5
+#: The speaker's ceiling is judged on at most this many vowels.
+SPEAKER_PROBES = 32
 
 _SPEAKER_RUNGS = 6
-_SPEAKER_PROBES = 32
-_SPEAKER_SPREAD = 0.12
-_VOWEL_SPREAD = 0.15
+#: In natural logarithms: how far speakers' ceilings spread, and a vowel's formants around their median.
+_SPEAKER_SPREAD, _VOWEL_SPREAD = 0.12, 0.15
+#: Tracks that bend less than this are equally smooth.
 _SMOOTH = 0.005
-_MISSING_BEND = 0.5
-_MISSING_BANDWIDTH = 3000.0
+#: A missing formant costs as much as a very bent and very broad one.
+_MISSING_BEND, _MISSING_BANDWIDTH = 0.5, 3000.0
 
 
-def usable_ceiling(asked: float, band: Band) -> float:
+def usable_ceiling(asked: float, band: Band, plan: Plan) -> float:
     """The ceiling that stands for the examiner's in this band.
 
     A wide-band ceiling would invent formants in a narrower band, so there it shrinks with the number of
@@ -35,18 +35,17 @@ def usable_ceiling(asked: float, band: Band) -> float:
     """
     nyquist = band.rate / 2
     if asked > nyquist:
-        asked *= PLANS[band].n_formants / PLANS[WIDE].n_formants
+        asked *= plan.n_formants / FULL_PLAN.n_formants
     return round(min(asked, nyquist) / CEILING_STEP) * CEILING_STEP
 
 
-def speaker_ceiling(speech: Speech, probes: NDArray[np.float64]) -> float:
-    """The ceiling that suits this voice. Each row of `probes` holds three evenly spaced times in one vowel."""
-    plan = PLANS[speech.band]
+def speaker_ceiling(speech: Speech, probes: NDArray[np.float64], plan: Plan) -> float:
+    """The ceiling that suits this voice. A row of `probes` holds three evenly spaced times in one vowel."""
     if not len(probes):
         return plan.typical
-    probes = probes[np.unique(np.linspace(0, len(probes) - 1, _SPEAKER_PROBES).round().astype(int))]
+    probes = probes[np.unique(np.linspace(0, len(probes) - 1, SPEAKER_PROBES).round().astype(int))]
     rungs = _rounded(np.geomspace(plan.lowest, plan.highest, _SPEAKER_RUNGS))
-    cost = _track_cost(analyse(speech, probes, rungs[:, None, None]))
+    cost = _track_cost(analyse(speech, probes, rungs[:, None, None], plan))
     cost += (np.log(rungs / plan.typical)[:, None] / _SPEAKER_SPREAD) ** 2 / 2
     # Weighted means move little between sessions, where the best rung would jump.
     weight = np.exp(cost.min(axis=0) - cost)
@@ -59,7 +58,9 @@ def rival_ceilings(centre: float, band: Band) -> NDArray[np.float64]:
     return np.unique(np.minimum(rivals, band.rate / 2))
 
 
-def best_rival(rivals: Formants, distance: NDArray[np.float64], vowels: Sequence[str]) -> NDArray[np.intp]:
+def best_rival(
+    rivals: Formants, distance: NDArray[np.float64], vowels: NDArray[np.object_]
+) -> NDArray[np.intp]:
     """For each token, the index of the best rival.
 
     `rivals` is (rivals, tokens, 3 times, 5), and `distance` is each rival's log ratio to the speaker's
@@ -72,13 +73,12 @@ def best_rival(rivals: Formants, distance: NDArray[np.float64], vowels: Sequence
     return (cost + away.sum(axis=2) / _VOWEL_SPREAD).argmin(axis=0)
 
 
-def vowel_medians(values: NDArray[np.float64], vowels: Sequence[str]) -> NDArray[np.float64]:
+def vowel_medians(values: NDArray[np.float64], vowels: NDArray[np.object_]) -> NDArray[np.float64]:
     """For each row of `values`, the median row of its vowel. NaN for a rare vowel or one named ""."""
-    names = np.array(vowels)
     medians = np.full(values.shape, np.nan)
     complete = np.isfinite(values).all(axis=1)
     for name in set(vowels) - {""}:
-        own = names == name
+        own = vowels == name
         if np.count_nonzero(own & complete) >= ENOUGH_TOKENS:
             medians[own] = np.median(values[own & complete], axis=0)
     return medians

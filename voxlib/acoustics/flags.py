@@ -1,7 +1,5 @@
 """Reasons to look at a vowel's measurements before relying on them. A flag excludes nothing."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,9 +16,12 @@ MEANINGS = {
     "unvoiced": "No pitch was found in the middle of the vowel: whisper, strong creak or a misplaced mark.",
 }
 
+#: The flags that concern the formants rather than the pitch.
+FORMANT_FLAGS = ("outlier", "tracks cross", "missing formant")
+
 #: F1 to F3 in Hz, with room for men, women and children.
 _LOWEST, _HIGHEST = np.log([150, 450, 1200]), np.log([1400, 3700, 4600])
-#: An outlier lies this many robust standard deviations, and at least this log ratio, from its vowel's median.
+#: An outlier lies this many robust standard deviations, and this log ratio, from its vowel's median.
 _OUTLIER_DEVIATIONS, _OUTLIER_RATIO = 3.5, np.log(1.2)
 _DEVIATIONS_PER_MAD = 1.4826
 _CROSSING_JUMP = np.log(1.2)
@@ -28,19 +29,17 @@ _CROSSING_JUMP = np.log(1.2)
 _OCTAVE_JUMP, _CREAK_BELOW, _CREAK_BEND = 0.75, 0.75, 0.15
 
 
-def formant_flags(tracks: NDArray[np.float64], vowels: Sequence[str]) -> dict[str, NDArray[np.bool_]]:
-    """Which tokens each flag marks, from `tracks` (tokens, points, 5) and the vowels' names ("" if unknown)."""
+def formant_flags(tracks: NDArray[np.float64], vowels: NDArray[np.object_]) -> dict[str, NDArray[np.bool_]]:
+    """The tokens that each flag marks, from `tracks` (tokens, points, 5) and names ("" if unknown)."""
     logs = np.log(tracks)
     middle = logs[:, logs.shape[1] // 2, :3]
     away = np.abs(middle - vowel_medians(middle, vowels))
     limit = np.maximum(
         _OUTLIER_DEVIATIONS * _DEVIATIONS_PER_MAD * vowel_medians(away, vowels), _OUTLIER_RATIO
     )
-    return {
-        "outlier": ((away > limit) | (middle < _LOWEST) | (middle > _HIGHEST)).any(axis=1),
-        "tracks cross": _crossing(logs[:, 2:-2]),
-        "missing formant": np.isnan(middle).any(axis=1),
-    }
+    outlier = ((away > limit) | (middle < _LOWEST) | (middle > _HIGHEST)).any(axis=1)
+    marks = outlier, _crossing(logs[:, 2:-2]), np.isnan(middle).any(axis=1)
+    return dict(zip(FORMANT_FLAGS, marks, strict=True))
 
 
 def _crossing(logs: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -56,7 +55,7 @@ def _crossing(logs: NDArray[np.float64]) -> NDArray[np.bool_]:
 def pitch_flags(
     pitch: PitchTrack, starts: NDArray[np.float64], ends: NDArray[np.float64]
 ) -> dict[str, NDArray[np.bool_]]:
-    """Which tokens each flag marks, from the pitch frames between each start and end in seconds."""
+    """The tokens that each flag marks, from the pitch frames between each start and end in seconds."""
     flags = {name: np.zeros(len(starts), bool) for name in ("creak", "octave jump", "unvoiced")}
     octaves = np.log2(pitch.f0)
     if np.isfinite(octaves).any():

@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 from parselmouth.praat import call
 from scipy import fft
 
-from voxlib.recordings.model import TELEPHONE, WIDE, Band, Speech
+from voxlib.acoustics.excerpts import inside
+from voxlib.recordings.model import TELEPHONE, WIDE, Speech
 
 #: Praat's "Window length" in seconds. Its Gaussian window is twice as long.
 WINDOW = 0.025
@@ -32,24 +33,25 @@ _FRAMES_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class Plan:
-    """How formants are sought in one band. Ceilings are in Hz."""
+    """How formants are sought in one range of frequencies. All but the first field are in Hz."""
 
-    #: Praat's "Number of formants". Half a formant is one pole, which takes up the slope of the band.
+    #: Praat's "Number of formants". Half a formant is one pole, which takes up the slope at the band's edge.
     n_formants: float
+    #: The range of speakers' ceilings.
     lowest: float
     typical: float
     highest: float
-
-    @property
-    def reported(self) -> int:
-        """How many formants the band holds."""
-        return int(self.n_formants)
+    #: No formant above this is reported.
+    top: float
 
 
-PLANS = {
-    WIDE: Plan(n_formants=5, lowest=4500, typical=5500, highest=7000),
-    TELEPHONE: Plan(n_formants=3.5, lowest=3200, typical=3700, highest=4000),
-}
+FULL_PLAN = Plan(n_formants=5, lowest=4500, typical=5500, highest=7000, top=WIDE.high)
+#: For a signal that ends by 5600 Hz, as when it was sampled at 11025 Hz: a fifth formant would be invented.
+CUT_PLAN = Plan(n_formants=4.5, lowest=4050, typical=4950, highest=6300, top=5500)
+TELEPHONE_PLAN = Plan(n_formants=3.5, lowest=3200, typical=3700, highest=4000, top=TELEPHONE.high)
+
+#: A signal counts as cut if it is this many dB weaker in the second range than in the first.
+_CUT_DEPTH, _BELOW_CUT, _ABOVE_CUT = 40.0, (4000, 5000), (5600, 6000)
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,38 @@ class Formants:
     def __getitem__(self, index: Any) -> "Formants":
         return Formants(self.frequency[index], self.bandwidth[index])
 
-    def within(self, band: Band) -> "Formants":
+    def within(self, plan: Plan) -> "Formants":
         """These formants, with NaN for those that the band cannot hold."""
-        held = (self.frequency <= band.high) & (np.arange(N_FORMANTS) < PLANS[band].reported)
+        held = (self.frequency <= plan.top) & (np.arange(N_FORMANTS) < int(plan.n_formants))
         return Formants(np.where(held, self.frequency, np.nan), np.where(held, self.bandwidth, np.nan))
+
+
+def plan_for(speech: Speech) -> Plan:
+    """The plan that suits the band, and the frequencies that the speech really holds."""
+    if speech.band == TELEPHONE:
+        return TELEPHONE_PLAN
+    if not len(speech.spans):
+        return FULL_PLAN
+    # Frames are spread evenly over the spans. One at a span's edge would spread into the empty range.
+    starts, ends = speech.spans.T
+    elapsed = np.cumsum(ends - starts)
+    moments = (np.arange(_FRAMES_AT_ONCE) + 0.5) / _FRAMES_AT_ONCE * elapsed[-1]
+    span = np.searchsorted(elapsed, moments)
+    times = ends[span] - (elapsed[span] - moments)
+    power = power_spectra(speech, times[inside(speech, times, WINDOW)]).sum(axis=0)
+    below, above = (np.median(power[bins_between(*edges)]) for edges in (_BELOW_CUT, _ABOVE_CUT))
+    return CUT_PLAN if above < below * 10 ** (-_CUT_DEPTH / 10) else FULL_PLAN
+
+
+def power_spectra(speech: Speech, times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The power spectrum of a Hann window of length `WINDOW` at each time: (times, bins)."""
+    frames = windows(speech, times, WINDOW)
+    return np.square(np.abs(fft.rfft(frames * np.hanning(frames.shape[1]))))
+
+
+def bins_between(low: float, high: float) -> slice:
+    """The bins of `power_spectra` from `low` to `high` Hz."""
+    return slice(round(low * WINDOW), round(high * WINDOW) + 1)
 
 
 def batches(count: int) -> Iterator[slice]:
@@ -74,7 +104,10 @@ def batches(count: int) -> Iterator[slice]:
 
 
 def windows(speech: Speech, times: NDArray[np.float64], duration: float) -> NDArray[np.float32]:
-    """The samples centred on each time, (times, samples), with zeros beyond the span that holds the time."""
+    """The samples around each time, (times, samples), with zeros beyond the span that holds it.
+
+    The times may come in any order. An offset is left in the samples, since Praat leaves it in.
+    """
     length = round(duration * speech.rate)
     rows = np.zeros((len(times), length), np.float32)
     if not len(speech.spans):
@@ -97,7 +130,7 @@ def _spectra(speech: Speech, times: NDArray[np.float64]) -> NDArray[np.complex64
     return fft.rfft(rows)
 
 
-def analyse(speech: Speech, times: NDArray[np.float64], ceilings: ArrayLike) -> Formants:
+def analyse(speech: Speech, times: NDArray[np.float64], ceilings: ArrayLike, plan: Plan) -> Formants:
     """The formants at `times` in seconds, under `ceilings` in Hz.
 
     The two are broadcast together, and the result has their shape and then F1 to F5. Axes that `ceilings`
@@ -113,7 +146,7 @@ def analyse(speech: Speech, times: NDArray[np.float64], ceilings: ArrayLike) -> 
         spectrum = _spectra(speech, flat[batch])
         for ceiling in np.unique(rivals[:, batch]):
             rival, frame = np.nonzero(rivals[:, batch] == ceiling)
-            pairs = _burg(spectrum[frame], ceiling, PLANS[speech.band].n_formants)
+            pairs = _burg(spectrum[frame], ceiling, plan.n_formants)
             found[rival, batch.start + frame, : pairs.shape[1]] = pairs
     return Formants(found[..., 0].reshape(*shape, -1), found[..., 1].reshape(*shape, -1))
 
@@ -124,7 +157,7 @@ def _burg(spectrum: NDArray[np.complex64], ceiling: float, n_formants: float) ->
     rate = 2 * bins * CEILING_STEP
     # A frame is a little longer than the window, so that Praat fits exactly one window into each.
     half = int(WINDOW * rate) + 2
-    frames = fft.irfft(spectrum[:, :bins], 2 * bins)[:, bins - half : bins + half]
+    frames = fft.irfft(spectrum[:, : bins + 1], 2 * bins)[:, bins - half : bins + half]
     formant = parselmouth.Sound(frames.astype(np.float64).ravel(), rate).to_formant_burg(
         time_step=2 * half / rate,
         max_number_of_formants=n_formants,

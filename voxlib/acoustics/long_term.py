@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import fft
 
 from voxlib.acoustics.ceilings import speaker_ceiling, usable_ceiling
-from voxlib.acoustics.formants import WINDOW, analyse, batches, windows
+from voxlib.acoustics.excerpts import STEP
+from voxlib.acoustics.formants import analyse, batches, bins_between, plan_for, power_spectra
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.recordings.model import Speech
@@ -19,8 +19,6 @@ _CLEAR = 3.0
 _VOWEL_BAND = (400.0, 3000.0)
 #: A vowel-like frame is at most this many dB below the loud frames (the 90th percentile) in that range.
 _BELOW_LOUD = 15.0
-#: The distance in seconds between the three frames on which a ceiling is judged.
-_PROBE_STEP = 0.02
 
 
 def long_term_formants(speech: Speech, pitch: PitchTrack, settings: AcousticSettings) -> pd.DataFrame:
@@ -28,13 +26,13 @@ def long_term_formants(speech: Speech, pitch: PitchTrack, settings: AcousticSett
 
     Each row has F1 to F3. F4 is NaN where Praat finds none, and always in the telephone band.
     """
-    times = _vowel_like(speech, pitch)
+    times, plan = _vowel_like(speech, pitch), plan_for(speech)
     if settings.formant_ceiling:
-        ceiling = usable_ceiling(settings.formant_ceiling, speech.band)
+        ceiling = usable_ceiling(settings.formant_ceiling, speech.band, plan)
     else:
-        steady = np.flatnonzero(times[2:] - times[:-2] < 2.5 * _PROBE_STEP)
-        ceiling = speaker_ceiling(speech, times[steady[:, None] + np.arange(3)])
-    formants = analyse(speech, times, ceiling).within(speech.band)
+        steady = np.flatnonzero(times[2:] - times[:-2] < 2.5 * _EVERY * STEP)
+        ceiling = speaker_ceiling(speech, times[steady[:, None] + np.arange(3)], plan)
+    formants = analyse(speech, times, ceiling, plan).within(plan)
     found = np.isfinite(formants.frequency[:, :3]).all(axis=1)
     return pd.DataFrame(
         np.column_stack([times, formants.frequency[:, :4], formants.bandwidth[:, :3]])[found],
@@ -49,9 +47,6 @@ def _vowel_like(speech: Speech, pitch: PitchTrack) -> NDArray[np.float64]:
     if not len(times):
         return times
     power = np.empty(len(times))
-    first, last = (round(edge * WINDOW) for edge in _VOWEL_BAND)
     for batch in batches(len(times)):
-        frames = windows(speech, times[batch], WINDOW)
-        spectrum = fft.rfft(frames * np.hanning(frames.shape[1]))
-        power[batch] = np.square(np.abs(spectrum[:, first : last + 1])).sum(axis=1)
+        power[batch] = power_spectra(speech, times[batch])[:, bins_between(*_VOWEL_BAND)].sum(axis=1)
     return times[power > np.percentile(power, 90) * 10 ** (-_BELOW_LOUD / 10)]

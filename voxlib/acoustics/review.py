@@ -10,8 +10,8 @@ from scipy import fft
 
 from validation.report.blocks import Block, Bullets, Heading, Picture, Table, Text
 from voxlib.acoustics.ceilings import rival_ceilings
-from voxlib.acoustics.flags import MEANINGS
-from voxlib.acoustics.formants import analyse, windows
+from voxlib.acoustics.flags import FORMANT_FLAGS, MEANINGS
+from voxlib.acoustics.formants import Plan, analyse, plan_for, windows
 from voxlib.acoustics.vowels import TRACK_POSITIONS, VowelMeasures
 from voxlib.recordings.model import Speech
 
@@ -26,13 +26,13 @@ _TOP = 5000.0
 _CHOSEN = "#d7191c"
 _RIVALS = (("#0072b2", "v"), ("#e69f00", "^"), ("#009e73", "s"))
 _CAPTION = (
-    "Red lines are the reported tracks. Other marks are the tracks under the rival ceilings, whose values in Hz "
-    "stand in their colours at the top. Dashed lines are the token's edges. Time is in seconds, frequency in kHz."
+    "Red lines are the reported tracks. Other marks are the tracks under rival ceilings. Each ceiling stands "
+    "at the top in its colour, in Hz. Dashed lines are the vowel's edges. The axes show seconds and kHz."
 )
 
 
 def review_blocks(speech: Speech, measures: VowelMeasures, *, name: str, limit: int) -> list[Block]:
-    """A table of the flagged tokens of the recording `name`, and spectrograms of the first `limit` of them."""
+    """A table of the flagged tokens of the recording `name`, and spectrograms of at most `limit`."""
     tokens = measures.tokens
     flagged = tokens[tokens["flags"] != ""]
     measured = int((tokens["excluded"] == "").sum())
@@ -41,12 +41,12 @@ def review_blocks(speech: Speech, measures: VowelMeasures, *, name: str, limit: 
     if flagged.empty:
         return [*blocks, Text(summary)]
 
-    shown = flagged.head(max(limit, 0))
+    # Doubts about the formants come before doubts about the pitch.
+    urgent = flagged["flags"].str.contains("|".join(FORMANT_FLAGS))
+    shown = pd.concat([flagged[urgent], flagged[~urgent]]).head(max(limit, 0)).sort_index()
     summary += " A flagged vowel is still used, unless the examiner excludes it in the TextGrid."
     if len(shown) < len(flagged):
-        summary += (
-            f" Spectrograms are shown for the first {len(shown)} only; the table holds all {len(flagged)}."
-        )
+        summary += f" Spectrograms are shown for {len(shown)} only; the table holds all {len(flagged)}."
     raised = {flag for flags in flagged["flags"] for flag in flags.split(", ")}
     columns = ["label", "start", "end", "f0", "f1", "f2", "f3", "ceiling", "flags"]
     blocks += [
@@ -68,6 +68,7 @@ def review_blocks(speech: Speech, measures: VowelMeasures, *, name: str, limit: 
 def _draw(speech: Speech, tokens: pd.DataFrame, tracks: NDArray[np.float64]) -> bytes:
     from matplotlib.figure import Figure
 
+    plan = plan_for(speech)
     rows = -(-len(tokens) // _COLUMNS)
     height = 2.5 * rows
     figure = Figure(figsize=(8, height), dpi=130)
@@ -82,13 +83,13 @@ def _draw(speech: Speech, tokens: pd.DataFrame, tracks: NDArray[np.float64]) -> 
         hspace=0.36,
     )
     for place, (index, token) in enumerate(zip(tokens.index, tokens.to_dict("records"), strict=True)):
-        _panel(figure.add_subplot(grid[place]), speech, pd.Series(token), tracks[index])
+        _panel(figure.add_subplot(grid[place]), speech, plan, pd.Series(token), tracks[index])
     png = io.BytesIO()
     figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
     return png.getvalue()
 
 
-def _panel(axes: "Axes", speech: Speech, token: pd.Series, track: NDArray[np.float64]) -> None:
+def _panel(axes: "Axes", speech: Speech, plan: Plan, token: pd.Series, track: NDArray[np.float64]) -> None:
     start, end = token["start"], token["end"]
     left, right = start - _CONTEXT, end + _CONTEXT
     top = min(_TOP, speech.rate / 2) / 1000
@@ -105,7 +106,7 @@ def _panel(axes: "Axes", speech: Speech, token: pd.Series, track: NDArray[np.flo
     times = start + TRACK_POSITIONS * (end - start)
     ceilings = rival_ceilings(token["speaker_ceiling"], speech.band)
     ceilings = ceilings[ceilings != token["ceiling"]]
-    rivals = analyse(speech, times, ceilings[:, None]).within(speech.band).frequency
+    rivals = analyse(speech, times, ceilings[:, None], plan).within(plan).frequency
     for rival, (colour, marker) in zip(rivals, _RIVALS, strict=False):
         axes.plot(
             np.repeat(times, rival.shape[1]), rival.ravel() / 1000, marker, color=colour, markersize=3.5
@@ -113,21 +114,15 @@ def _panel(axes: "Axes", speech: Speech, token: pd.Series, track: NDArray[np.flo
     axes.plot(times, track / 1000, ".-", color=_CHOSEN, linewidth=1, markersize=3)
     colours = [_CHOSEN, *(colour for colour, _ in _RIVALS)]
     for place, (ceiling, colour) in enumerate(zip([token["ceiling"], *ceilings], colours, strict=False)):
-        box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-        axes.text(
-            0.02 + 0.16 * place,
-            0.93,
-            f"{ceiling:.0f}",
-            color=colour,
-            size=8,
-            bbox=box,
-            transform=axes.transAxes,
-        )
+        text = f"{ceiling:.0f}"
+        axes.text(1 - 0.16 * place, 1.02, text, color=colour, size=8, ha="right", transform=axes.transAxes)
     axes.vlines([start, end], 0, top, colors="black", linestyles="dashed", linewidths=0.7)
     axes.set_xticks([start, end], [f"{start:.3f}", f"{end:.3f}"])
     axes.set(xlim=(left, right), ylim=(0, top), yticks=range(int(top) + 1))
     axes.tick_params(labelsize=8, length=2, pad=1)
-    axes.set_title(f"{token['label'][:24]}\n{token['flags']}", size=8, y=1, pad=3, parse_math=False)
+    axes.set_title(
+        f"{token['flags']}\n{token['label'][:10]}", size=8, loc="left", y=1, pad=3, parse_math=False
+    )
 
 
 def _spectrogram(speech: Speech, start: float, end: float) -> NDArray[np.float64]:

@@ -6,10 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from voxlib.acoustics.ceilings import best_rival, rival_ceilings, speaker_ceiling, usable_ceiling
+from voxlib.acoustics.ceilings import (
+    SPEAKER_PROBES,
+    best_rival,
+    rival_ceilings,
+    speaker_ceiling,
+    usable_ceiling,
+)
 from voxlib.acoustics.excerpts import inside
 from voxlib.acoustics.flags import formant_flags, pitch_flags
-from voxlib.acoustics.formants import N_FORMANTS, PLANS, PRE_EMPHASIS, WINDOW, analyse
+from voxlib.acoustics.formants import N_FORMANTS, PRE_EMPHASIS, WINDOW, Plan, analyse, plan_for
 from voxlib.acoustics.frames import FRAME, PARAMETERS, frame_parameters, frame_times
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.acoustics.settings import AcousticSettings
@@ -32,35 +38,36 @@ _OTHER_POINTS = [point for point in range(len(TRACK_POSITIONS)) if point not in 
 class VowelMeasures:
     """What was measured in one recording's vowels. An excluded token has a row, and NaN for each value."""
 
-    #: A row per vowel: `label`, `ipa`, `start`, `end`; `f0` and `f1` to `f5` in Hz at the midpoint; `excluded`
-    #: (the reason, or ""); `flags`; Praat's `ceiling`, `n_formants`, `window`, `pre_emphasis` and `time_step`;
-    #: `speaker_ceiling`; and `overridden`, true where the examiner set this token's ceiling.
+    #: A row per vowel: `label`, `ipa`, `start`, `end`; `f0` and `f1` to `f5` in Hz at the midpoint;
+    #: `excluded` (the reason, or ""); `flags`; Praat's `ceiling`, `n_formants`, `window`, `pre_emphasis` and
+    #: `time_step`; `speaker_ceiling`; and `overridden`, true where the examiner set this token's ceiling.
     tokens: pd.DataFrame
     #: F1 to F5 in Hz at `TRACK_POSITIONS`: (tokens, points, 5).
     tracks: NDArray[np.float64]
-    #: A row per 25 ms of each usable vowel: `label`, `ipa`, `token` (its row in `tokens`), `time`, `PARAMETERS`.
+    #: A row per 25 ms of usable vowel: `label`, `ipa`, `token` (its row in `tokens`), `time`, `PARAMETERS`.
     frames: pd.DataFrame
 
 
 def measure_vowels(speech: Speech, pitch: PitchTrack, settings: AcousticSettings) -> VowelMeasures:
     """Measure each of `speech.vowels`, in order."""
-    vowels = speech.vowels
+    vowels, plan = speech.vowels, plan_for(speech)
     starts, ends = np.array([(vowel.start, vowel.end) for vowel in vowels], float).reshape(-1, 2).T
     times = starts[:, None] + TRACK_POSITIONS * (ends - starts)[:, None]
-    identities = np.array(["" if vowel.ipa == UNKNOWN_VOWEL else vowel.ipa for vowel in vowels], object)
+    names = np.array(["" if vowel.ipa == UNKNOWN_VOWEL else vowel.ipa for vowel in vowels], object)
     excluded = np.array([_exclusion(vowel, speech) for vowel in vowels], object)
-    asked = np.array([usable_ceiling(v.ceiling, speech.band) if v.ceiling else np.nan for v in vowels])
+    asked = np.array([usable_ceiling(v.ceiling, speech.band, plan) if v.ceiling else np.nan for v in vowels])
+    fixed = settings.formant_ceiling and usable_ceiling(settings.formant_ceiling, speech.band, plan)
 
     use = excluded == ""
     tracks = np.full((*times.shape, N_FORMANTS), np.nan)
     ceilings = np.full(len(vowels), np.nan)
-    centre, ceilings[use], tracks[use] = _track(speech, settings, times[use], identities[use], asked[use])
+    centre, ceilings[use], tracks[use] = _track(speech, plan, fixed, times[use], names[use], asked[use])
     excluded[use & np.isnan(tracks[:, MIDPOINT, :2]).any(axis=1)] = "no formants found at the midpoint"
     use = excluded == ""
     tracks[~use] = np.nan
 
     flags = np.full(len(vowels), "", object)
-    marks = formant_flags(tracks[use], identities[use]) | pitch_flags(pitch, times[use, 1], times[use, -2])
+    marks = formant_flags(tracks[use], names[use]) | pitch_flags(pitch, times[use, 1], times[use, -2])
     flags[use] = [", ".join(name for name in marks if marks[name][at]) for at in range(use.sum())]
     tokens = pd.DataFrame(
         {
@@ -73,7 +80,7 @@ def measure_vowels(speech: Speech, pitch: PitchTrack, settings: AcousticSettings
             "excluded": pd.array(excluded, dtype=str),
             "flags": pd.array(flags, dtype=str),
             "ceiling": ceilings,
-            "n_formants": float(PLANS[speech.band].n_formants),
+            "n_formants": float(plan.n_formants),
             "window": WINDOW,
             "pre_emphasis": PRE_EMPHASIS,
             "time_step": PRAAT_TIME_STEP,
@@ -81,7 +88,7 @@ def measure_vowels(speech: Speech, pitch: PitchTrack, settings: AcousticSettings
             "overridden": np.isfinite(asked),
         }
     )
-    return VowelMeasures(tokens, tracks, _frames(speech, tokens[use]))
+    return VowelMeasures(tokens, tracks, _frames(speech, plan, tokens[use]))
 
 
 def _exclusion(vowel: Vowel, speech: Speech) -> str:
@@ -98,29 +105,33 @@ def _exclusion(vowel: Vowel, speech: Speech) -> str:
 
 def _track(
     speech: Speech,
-    settings: AcousticSettings,
+    plan: Plan,
+    fixed: float | None,
     times: NDArray[np.float64],
-    identities: NDArray[np.object_],
+    names: NDArray[np.object_],
     asked: NDArray[np.float64],
 ) -> tuple[float, NDArray[np.float64], NDArray[np.float64]]:
-    """The speaker's ceiling, each token's ceiling, and the tracks. `asked` is NaN where the choice is free."""
+    """The speaker's ceiling, each token's ceiling, and the tracks.
+
+    The examiner may have `fixed` a ceiling for all tokens, and `asked` one for each (NaN where not).
+    """
     probes = times[:, _PROBES]
-    if settings.formant_ceiling:
-        centre = usable_ceiling(settings.formant_ceiling, speech.band)
-        tried = np.array([centre])
+    if fixed:
+        centre, tried = fixed, np.array([fixed])
     else:
         # The longer half of the tokens says most about the voice and least about the consonants around.
         lengths = np.ptp(times, axis=1)
-        centre = speaker_ceiling(speech, probes[lengths >= (np.median(lengths) if len(times) > 32 else 0)])
+        longer = np.argsort(-lengths.round(6), kind="stable")[: max(SPEAKER_PROBES, len(times) // 2)]
+        centre = speaker_ceiling(speech, probes[np.sort(longer)], plan)
         tried = rival_ceilings(centre, speech.band)
     candidates = np.where(np.isnan(asked), tried[:, None], asked)
-    rivals = analyse(speech, probes, candidates[:, :, None])
-    best = best_rival(rivals, np.log(tried / centre), identities), np.arange(len(times))
+    rivals = analyse(speech, probes, candidates[:, :, None], plan)
+    best = best_rival(rivals, np.log(tried / centre), names), np.arange(len(times))
     ceilings = candidates[best]
     tracks = np.empty((*times.shape, N_FORMANTS))
-    tracks[:, _PROBES] = rivals[best].within(speech.band).frequency
-    others = analyse(speech, times[:, _OTHER_POINTS], ceilings[:, None])
-    tracks[:, _OTHER_POINTS] = others.within(speech.band).frequency
+    tracks[:, _PROBES] = rivals[best].within(plan).frequency
+    others = analyse(speech, times[:, _OTHER_POINTS], ceilings[:, None], plan)
+    tracks[:, _OTHER_POINTS] = others.within(plan).frequency
     return centre, ceilings, tracks
 
 
@@ -135,12 +146,17 @@ def _f0_at(pitch: PitchTrack, times: NDArray[np.float64]) -> NDArray[np.float64]
     return np.where(np.abs(pitch.time[nearer] - times) < FRAME / 2, f0, np.nan)
 
 
-def _frames(speech: Speech, tokens: pd.DataFrame) -> pd.DataFrame:
+def _frames(speech: Speech, plan: Plan, tokens: pd.DataFrame) -> pd.DataFrame:
     """The frames of these tokens, each analysed with its token's ceiling."""
     row, times = frame_times(tokens["start"].to_numpy(), tokens["end"].to_numpy())
     owners = tokens[["label", "ipa", "ceiling"]].iloc[row]
-    formants = analyse(speech, times, owners["ceiling"].to_numpy()).within(speech.band)
-    names = {"label": owners["label"].array, "ipa": owners["ipa"].array, "token": owners.index, "time": times}
+    formants = analyse(speech, times, owners["ceiling"].to_numpy(), plan).within(plan)
+    places = {
+        "label": owners["label"].array,
+        "ipa": owners["ipa"].array,
+        "token": owners.index,
+        "time": times,
+    }
     return pd.DataFrame(
-        names | dict(zip(PARAMETERS, frame_parameters(speech, times, formants).T, strict=True))
+        places | dict(zip(PARAMETERS, frame_parameters(speech, times, formants).T, strict=True))
     )
