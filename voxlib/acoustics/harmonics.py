@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import fft
 
 from voxlib.acoustics.excerpts import chunks, frames_at
 from voxlib.recordings.model import Band, Speech
 
 Floats = NDArray[np.float64]
+Spectra = NDArray[np.complex64]
 
 #: A Hann window of four periods leaks nothing to the points midway between harmonics.
 PERIODS = 4
-#: That window's own autocorrelation at a lag of one period, and its first two derivatives there.
-WINDOW_VALUE, WINDOW_SLOPE, WINDOW_CURVE = 1 / 2 + 1 / (2 * np.pi), -np.pi / 2 - 2 / 3, -2 * np.pi / 3
 #: A harmonic is clear if it stands this many dB above the floor on either side of it,
 CLEAR_DB = 10.0
 #: and is at most this many dB below the strongest.
@@ -27,54 +27,57 @@ CLEARNESS_LIMIT = 40.0
 def harmonic_measures(speech: Speech, time: Floats, f0: Floats, *, rough: bool = False) -> Floats:
     """Rows of highest harmonic (Hz), clearness (dB) and timbre (dB per octave): (3, n), NaN where `f0` is.
 
-    An `f0` that is `rough`, a few percent off, is first brought to the autocorrelation peak of the low harmonics.
+    An `f0` that is `rough`, a few percent off, is first corrected on the low harmonics.
     """
     measures = np.full((3, len(time)), np.nan)
     voiced = np.flatnonzero(np.isfinite(f0))
-    sizes = 2 ** np.ceil(np.log2(PERIODS * speech.rate / f0[voiced])).astype(int)
+    sizes = 2 ** np.ceil(np.log2(2 * PERIODS * speech.rate / f0[voiced])).astype(int)
+    band = speech.band
     for size in np.unique(sizes):
         alike = voiced[sizes == size]
         for chunk in chunks(time[alike]):
             rows = alike[chunk]
-            power = _power(frames_at(speech, time[rows], size), speech.rate / f0[rows])
+            early, late = _spectra(speech, time[rows], f0[rows], size)
             exact = f0[rows]
-            for top in (800.0, 2000.0) if rough else ():
-                _, exact = _clearness(power, exact, replace(speech.band, high=top))
-            measures[1, rows], exact = _clearness(power, exact, speech.band)
-            measures[0, rows], measures[2, rows] = _highest_and_slope(power, exact, speech.band)
+            for top in (500.0, 1500.0, band.high) if rough else ():
+                _, exact = _periodicity(early, late, exact, replace(band, high=top))
+            periodic, exact = _periodicity(early, late, exact, band)
+            ratio = np.maximum(periodic, 1e-9) / np.maximum(1 - periodic, 1e-9)
+            measures[1, rows] = np.clip(10 * np.log10(ratio), -CLEARNESS_LIMIT, CLEARNESS_LIMIT)
+            power = np.abs(early) ** 2 + np.abs(late) ** 2 + np.float32(1e-30)
+            measures[0, rows], measures[2, rows] = _highest_and_slope(power, exact, band)
     return measures
 
 
-def _power(frames: NDArray[np.float32], period: Floats) -> NDArray[np.float32]:
-    """Power spectra from 0 Hz to half the rate, each through a window fitted to its period in samples."""
-    size = frames.shape[1]
-    place = np.outer(1 / (PERIODS * period).astype(np.float32), np.arange(size, dtype=np.float32) - size // 2)
-    window = np.cos(np.float32(np.pi) * np.clip(place, -0.5, 0.5)) ** 2
-    spectra = np.fft.rfft(frames * window, 2 * size, norm="ortho")
-    return spectra.real**2 + spectra.imag**2 + np.float32(1e-30)
-
-
-def _clearness(power: NDArray[np.float32], f0: Floats, band: Band) -> tuple[Floats, Floats]:
-    """The harmonics-to-noise ratio from the band's autocorrelation peak, and the F0 at that very peak."""
-    hertz = np.linspace(0, band.rate / 2, power.shape[1], dtype=np.float32)
-    kept = slice(np.searchsorted(hertz, band.low), np.searchsorted(hertz, band.high, side="right"))
-    power, angular = power[:, kept], np.float32(2 * np.pi) * hertz[kept]
-    phase = np.outer((1 / f0).astype(np.float32), angular)
-    even, odd = power * np.cos(phase), power * np.sin(phase)
-    # One Newton step from the lag 1/F0, on the autocorrelation divided by the window's.
-    value = even.sum(axis=1, dtype=float)
-    fall, curve = (
-        WINDOW_SLOPE / WINDOW_VALUE * f0 / PERIODS,
-        WINDOW_CURVE / WINDOW_VALUE * (f0 / PERIODS) ** 2,
+def _spectra(speech: Speech, time: Floats, f0: Floats, size: int) -> tuple[Spectra, Spectra]:
+    """Spectra of `size` points through two windows, half a period before and after each time."""
+    length = 2 * int((PERIODS + 1) / 2 * speech.rate / f0.min()) + 2
+    frames = frames_at(speech, time, length)
+    per_sample = (np.pi * f0 / (PERIODS * speech.rate)).astype(np.float32)
+    angle = np.outer(per_sample, np.arange(length, dtype=np.float32) - length // 2)
+    early, late = (
+        fft.rfft(frames * np.cos(np.clip(angle + shift, -np.pi / 2, np.pi / 2)) ** 2, size)
+        for shift in (np.pi / 2 / PERIODS, -np.pi / 2 / PERIODS)
     )
-    slope = -np.vecdot(odd, angular) - fall * value
-    bend = np.vecdot(even, angular**2) + 2 * fall * slope + curve * value
+    return early, late
+
+
+def _periodicity(early: Spectra, late: Spectra, f0: Floats, band: Band) -> tuple[Floats, Floats]:
+    """The band's correlation with itself one period later, and the F0 at which that correlation peaks."""
+    hertz = np.linspace(0, band.rate / 2, early.shape[1], dtype=np.float32)
+    kept = slice(np.searchsorted(hertz, band.low), np.searchsorted(hertz, band.high, side="right"))
+    early, late, angular = early[:, kept], late[:, kept], np.float32(2 * np.pi) * hertz[kept]
+    cross = late * early.conj()
+    phase = np.outer((1 / f0).astype(np.float32), angular)
+    cosine, sine = np.cos(phase), np.sin(phase)
+    even, odd = cross.real * cosine - cross.imag * sine, cross.real * sine + cross.imag * cosine
+    # One Newton step from the lag 1/F0, which was found through another window.
+    slope, bend = -np.vecdot(odd, angular).astype(float), np.vecdot(even, angular**2).astype(float)
     reach = 0.25 / band.high
     shift = np.clip(np.divide(slope, bend, out=np.zeros_like(slope), where=bend > 0), -reach, reach)
-    peak = value + slope * shift - bend * shift**2 / 2
-    periodic = np.maximum(peak / power.sum(axis=1, dtype=float) / WINDOW_VALUE, 1e-9)
-    ratio = periodic / np.maximum(np.abs(1 - periodic), 1e-9)
-    return np.clip(10 * np.log10(ratio), -CLEARNESS_LIMIT, CLEARNESS_LIMIT), 1 / (1 / f0 + shift)
+    peak = even.sum(axis=1) + slope * shift - bend * shift**2 / 2
+    energy = np.sqrt(np.vecdot(early, early).real.astype(float) * np.vecdot(late, late).real)
+    return peak / np.maximum(energy, 1e-30), 1 / (1 / f0 + shift)
 
 
 def _highest_and_slope(power: NDArray[np.float32], f0: Floats, band: Band) -> tuple[Floats, Floats]:

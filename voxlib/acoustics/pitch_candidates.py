@@ -7,6 +7,7 @@ import parselmouth
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy import fft
 
 from voxlib.acoustics.excerpts import chunks, excerpt, inside
 from voxlib.recordings.model import Speech
@@ -91,15 +92,15 @@ def _spectral(samples: Singles, count: int, search: Search, low: float) -> Candi
     frames = sliding_window_view(samples, size)[::hop] * np.hanning(size).astype(np.float32)
     points = 2 ** int(np.ceil(np.log2(2 * size)))
     spacing = search.rate / points
-    spectra = np.fft.rfft(frames, points, norm="ortho")
+    spectra = fft.rfft(frames, points)
     amplitude = np.sqrt(np.abs(spectra[:, round(low / spacing) : round((low + SPECTRAL_WIDTH) / spacing)]))
 
     reach = round(ENVELOPE_WIDTH / spacing / 2)
     sums = np.cumsum(np.pad(amplitude, ((0, 0), (reach + 1, reach)), mode="reflect"), axis=1)
     ripple = amplitude - (sums[:, 2 * reach + 1 :] - sums[:, : -2 * reach - 1]) / (2 * reach + 1)
     bins = ripple.shape[1]
-    transform = np.fft.rfft(ripple, 2 ** int(np.ceil(np.log2(1.6 * bins))), norm="ortho")
-    r = np.fft.irfft(np.abs(transform) ** 2)[:, : bins // 2]
+    transform = fft.rfft(ripple, 2 ** int(np.ceil(np.log2(1.6 * bins))))
+    r = fft.irfft(np.abs(transform) ** 2)[:, : bins // 2]
     r /= np.maximum(r[:, :1], 1e-20)
 
     before, here, after = r[:, :-2], r[:, 1:-1], r[:, 2:]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import fft
 
 from voxlib.acoustics.excerpts import STEP, chunks, frames_at, inside
 from voxlib.acoustics.lpc import itakura, levinson, lpc_cepstra, residual_weights
@@ -66,7 +67,7 @@ def stationary_segments(speech: Speech, pitch: PitchTrack) -> Segments:
     edges = [np.empty((0, 2))]
     tract, excitation = [np.empty((0, order + 1))], [np.empty((0, EXCITATION_ORDER + 1))]
     for chunk in chunks(time):
-        spectra = np.fft.rfft(frames_at(speech, time[chunk], size) * window, 2 * size, norm="ortho")
+        spectra = fft.rfft(frames_at(speech, time[chunk], size) * window, 2 * size)
         power = np.abs(spectra[:, kept]).astype(np.float64) ** 2 + 1e-30
         lags = _normalised((power * hertz**2) @ tract_basis)  # Pre-emphasis of 6 dB per octave.
         a, error = levinson(lags)
