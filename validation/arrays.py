@@ -49,7 +49,7 @@ def joined(targets: Floats, others: Floats) -> tuple[Floats, Bools]:
 
 def encode(*columns: ArrayLike) -> tuple[list[NDArray[np.int32]], pd.Index]:
     """Columns of names as codes into one sorted list of names, which is returned too."""
-    found = [pd.factorize(pd.Series(column, copy=False)) for column in columns]  # type: ignore[arg-type]
+    found = [pd.factorize(pd.Series(column, copy=False)) for column in columns]
     if any((codes < 0).any() for codes, _ in found):
         raise InputError("A speaker or session has no name. Name it in every trial.")
     names = pd.Index(np.concatenate([np.asarray(own) for _, own in found])).unique().sort_values()

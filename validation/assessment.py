@@ -27,7 +27,7 @@ class Assessment:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row per system: its trials, `Metrics` and `ci95_half_width`. NaN marks what cannot be measured."""
+        """A row per system: its trials, `Metrics` and `ci95_half_width`. NaN marks what has no value."""
         return pd.DataFrame([{"system": name, **_row(one)} for name, one in self.systems.items()])
 
     def result(self) -> dict[str, Any]:

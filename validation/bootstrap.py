@@ -1,11 +1,13 @@
 """Intervals for the measures of validity, by resampling speakers, whose trials are not independent."""
 
+from dataclasses import astuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from validation.arrays import Floats, by_class, encode, floats, labels
 from validation.errors import UnsuitableError
-from validation.metrics import Hull, Metrics, cost, run_edges
+from validation.metrics import Hull, Metrics, cost, metrics, run_starts
 
 MIN_SPEAKERS = 10
 
@@ -14,8 +16,8 @@ class _Kind:
     """The trials of one kind, with what does not change between resamples."""
 
     def __init__(self, log10_lr: Floats, sign: int, edges: Floats) -> None:
-        self.runs = edges.searchsorted(log10_lr, "left") + edges.searchsorted(log10_lr, "right")
-        self.run_count = 2 * len(edges) + 1
+        self.runs = edges.searchsorted(log10_lr, "right")
+        self.run_count = len(edges) + 1
         self.costs = cost(sign * log10_lr)
         self.misleading = np.flatnonzero(sign * log10_lr < 0)
 
@@ -35,13 +37,17 @@ def bootstrap_metrics(
     resamples: int = 1000,
     seed: int = 0,
 ) -> tuple[Metrics, Metrics]:
-    """The lower and upper ends of each measure's 95% percentile interval.
+    """The lower and upper ends of each measure's 95% interval.
 
     Speakers are drawn with replacement. A same-speaker trial counts as often as its speaker was drawn, and
     a different-speaker trial as often as the product for its two. The LRs themselves are not refitted.
+    The percentile interval is corrected for bias, of which Cllr_min has much, and always holds the estimate.
     """
     log10_lr, same = floats(log10_lr), labels(same)
-    edges = run_edges(*by_class(log10_lr, same))
+    estimate = astuple(metrics(log10_lr, same))
+    ordered = by_class(log10_lr, same)
+    edges = ordered[0][run_starts(*ordered)[0]]
+    del ordered
     (questioned, known), names = encode(questioned_speaker, known_speaker)
     own, first, second = (c.astype(np.intp) for c in (questioned[same], questioned[~same], known[~same]))
     if len(np.unique(own)) < MIN_SPEAKERS:
@@ -62,5 +68,7 @@ def bootstrap_metrics(
         hull, actual = Hull.of_counts(own_counts, other_counts), (own_cost + other_cost) / 2
         least = hull.cllr
         rows.append((actual, least, max(actual - least, 0), hull.eer, own_rate, other_rate))
-    low, high = np.quantile(rows, [0.025, 0.975], axis=0).tolist()
-    return Metrics(*low), Metrics(*high)
+    # The resamples are biased from the estimate as the estimate is from the truth, so they are off twice.
+    low, high = np.quantile(rows, [0.025, 0.975], axis=0) - 2 * (np.mean(rows, axis=0) - estimate)
+    most = astuple(Metrics(np.inf, 1, np.inf, 0.5, 1, 1))
+    return Metrics(*low.clip(0, estimate).tolist()), Metrics(*high.clip(estimate, most).tolist())

@@ -19,7 +19,7 @@ Method = Literal["logistic", "density", "given"]
 #: belongs to a system with an equal error rate of 0.6%.
 SLOPE_PRIOR = 5.0
 #: The prior standard deviation of a fusion weight, around 1 for the best system and 0 for the others.
-WEIGHT_PRIOR = 0.5
+WEIGHT_PRIOR = 1.0
 _OUTLIER = 3.0  # Standard deviations beyond the outer class median at which a training score is held.
 _MOST_SCORES = 100_000  # Of each kind. More are represented by as many quantiles.
 
@@ -94,7 +94,7 @@ def _fit_line(targets: Floats, others: Floats, speakers: int) -> Line:
 
 @dataclass(frozen=True)
 class Fusion:
-    """The fused log10 LR is `intercept` plus the `weights` times the systems' log10 LRs, each within reach."""
+    """The fused log10 LR: `intercept` plus `weights` times the systems' log10 LRs, each within reach."""
 
     systems: tuple[str, ...]
     weights: Floats
@@ -105,7 +105,7 @@ class Fusion:
     def fit(
         cls, systems: tuple[str, ...], inputs: Floats, same: Bools, *, speakers: int, cap: int | None
     ) -> "Fusion":
-        """Start from the best system alone, and move from it as far as `inputs` (n, systems) justify."""
+        """Start from the best system alone, and move as far as `inputs` (n, systems) justify."""
         best = np.eye(len(systems))[np.argmin([cllr(column, same) for column in inputs.T])]
         ridge = 1 / (speakers * WEIGHT_PRIOR**2)
         weights, intercept = fit_logistic(inputs * LN10, same, ridge=ridge, centre=best, non_negative=True)

@@ -147,8 +147,8 @@ def _validity(system: str, one: Performance, case: Mapping[str, float]) -> list[
         Table("Measures of validity", table, note),
         Charts(
             [_tippett(system, one, case)],
-            "The rising curve is the proportion of same-speaker trials with an LR at or below each value; the "
-            "falling curve, of different-speaker trials at or above it. The further apart they lie, the "
+            "The rising curve is the proportion of same-speaker trials with an LR at or below each value; "
+            "the falling curve, of different-speaker trials at or above it. The further apart they lie, the "
             "better. Where they pass 0, their heights are the rates of misleading evidence.",
         ),
     ]
@@ -180,8 +180,8 @@ def _precision_blocks(one: Performance, case: float | None) -> list[Block]:
         return [*blocks, Text(_precision(one))]
     blocks.append(
         Text(
-            f"{_precision(one)} This parametric interval pools the variance within {interval.groups:,} groups "
-            f"of repeated comparisons (standard deviation {interval.pooled_sd:.2f}, "
+            f"{_precision(one)} This parametric interval pools the variance within {interval.groups:,} "
+            f"groups of repeated comparisons (standard deviation {interval.pooled_sd:.2f}, "
             f"{interval.degrees_of_freedom:,} degrees of freedom). It assumes the same normal scatter at "
             "every LR."
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from validation.arrays import LN10, Floats, by_class, softplus
+from validation.arrays import LN10, Floats, Ints, by_class, floats, softplus
 
 _CHUNK = 1 << 15  # Values per step: small enough for the processor's cache.
 
@@ -47,8 +47,8 @@ class Hull:
     @classmethod
     def of_sorted(cls, targets: Floats, others: Floats) -> "Hull":
         """The hull of sorted same-speaker and different-speaker scores."""
-        edges = run_edges(targets, others)
-        return cls.of_counts(_run_counts(targets, edges), _run_counts(others, edges))
+        cuts = zip(run_starts(targets, others), (len(targets), len(others)), strict=True)
+        return cls.of_counts(*(floats(np.diff(starts, prepend=0, append=end)) for starts, end in cuts))
 
     @property
     def log10_lr(self) -> Floats:
@@ -73,16 +73,14 @@ class Hull:
         return float(np.interp(0, misses - false_alarms, misses))
 
 
-def run_edges(targets: Floats, others: Floats) -> Floats:
-    """The distinct sorted values of the rarer kind. Between two of them all trials are of one kind."""
-    rarer = min(targets, others, key=len)
-    return rarer[np.append(True, rarer[1:] != rarer[:-1])]
+def run_starts(targets: Floats, others: Floats) -> tuple[Ints, Ints]:
+    """Where, in each sorted array, a run begins: same-speaker scores, then different-speaker ones.
 
-
-def _run_counts(ordered: Floats, edges: Floats) -> Floats:
-    """How many values lie below the first edge, on it, between it and the next, and so on."""
-    cuts = np.column_stack([ordered.searchsorted(edges, "left"), ordered.searchsorted(edges, "right")])
-    return np.diff(cuts.ravel(), prepend=0, append=len(ordered)).astype(np.float64)
+    The same-speaker share only falls within a run, so the hull has no corner there.
+    """
+    below = others.searchsorted(targets)
+    starts = np.flatnonzero(np.append(True, below[1:] != below[:-1]))
+    return starts, below[starts]
 
 
 def cost(log10_odds: Floats) -> Floats:

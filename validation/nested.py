@@ -1,7 +1,7 @@
 """Morrison's (2011) protocol for MVKD with two recordings a speaker, with nothing trained on a test speaker.
 
-A trial (i, j) has a background without i and j. It is calibrated on trials (u, v) of the other speakers, whose
-backgrounds lack all four. One background serves every trial that leaves out the same speakers.
+A trial (i, j) has a background without i and j. It is calibrated on trials (u, v) of the other speakers,
+whose backgrounds lack all four. One background serves every trial that leaves out the same speakers.
 """
 
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def nested_mvkd(
         raise InputError("The nested protocol needs the same two sessions of every speaker.")
     if not MIN_SPEAKERS <= m <= MAX_SPEAKERS:
         raise InputError(
-            f"The nested protocol takes {MIN_SPEAKERS} to {MAX_SPEAKERS} speakers, not {m}. For more, use folds."
+            f"The nested protocol takes {MIN_SPEAKERS} to {MAX_SPEAKERS} speakers, not {m}. Use folds."
         )
     scores = NestedScores(np.full((m, m), np.nan), np.full((m, m, m, m), np.nan))
     for size in range(1, 5):

@@ -54,7 +54,8 @@ def tippett(
     if half_width and unbounded is not None:
         centres = _drawable(unbounded, same)
         seen = min(targets[0], others[0]), max(targets[-1], others[-1])
-    lines, bands = [], []
+    lines: list[Series] = []
+    bands: list[Series] = []
     kinds = [("Same speaker", targets, centres[0]), ("Different speakers", others[::-1], centres[1][::-1])]
     for label, values, centre in kinds:
         at = _spaced(len(values))

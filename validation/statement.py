@@ -1,4 +1,4 @@
-"""A likelihood ratio in words for a court: how probable the findings are, never how probable a proposition is."""
+"""A likelihood ratio in words for a court: how probable the findings are, never a proposition."""
 
 import math
 from dataclasses import dataclass
@@ -113,6 +113,8 @@ def court_statement(
             "This result is at the bound: the validation data cannot support a stronger one in this "
             "direction, so the bound is reported in place of the calculated value."
         )
+    if lower == upper:
+        reason, half_width = "the validation data support no likelihood ratio other than 1", None
     if half_width is None or math.isnan(half_width):
         notes.append(f"No 95% interval can be given{': ' + reason.rstrip('.') if reason else ''}.")
     else:

@@ -70,7 +70,9 @@ class Weigher:
 
         No LR will pass 1/`cap` or `cap`, the population's number of speakers.
         """
-        return cls(list(scores), *_training(scores, same, questioned_speaker, known_speaker), method, cap)
+        return cls(
+            list(scores.columns), *_training(scores, same, questioned_speaker, known_speaker), method, cap
+        )
 
     def apply(self, scores: pd.DataFrame) -> Weighed:
         """Weigh new trials. A system that has no column counts as missing."""
@@ -118,7 +120,7 @@ class Weigher:
         if len(members) == 1:
             return Fusion(members, np.ones(1), 0.0, self.calibrations[members[0]].bounds)
         scored = np.array([~np.isnan(self._scores[system]) for system in members])
-        complete = scored.all(axis=0)
+        complete = np.logical_and.reduce(scored)
         speakers = self._speakers(complete)
         if speakers < max(MIN_TRAINING, max(self._speakers(own) for own in scored) / 2):
             rarest = members[scored.sum(axis=1).argmin()]
@@ -162,10 +164,10 @@ def cross_validate(
     bounded, unbounded = np.full((2, len(matrix) + 1, len(scores)), np.nan)
     for train, test in splits(questioned_speaker, known_speaker, folds):
         weigher = Weigher(
-            list(scores), matrix.compress(train, axis=1), same[train], speaker[train], method, cap
+            list(scores.columns), matrix.compress(train, axis=1), same[train], speaker[train], method, cap
         )
         bounded[:, test], unbounded[:, test] = weigher._weigh(matrix[:, test])
-    return _weighed(bounded, unbounded, list(scores), scores.index)
+    return _weighed(bounded, unbounded, list(scores.columns), scores.index)
 
 
 def _patterns(present: Bools) -> Iterator[tuple[Ints, Ints]]:

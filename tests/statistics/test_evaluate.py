@@ -1,0 +1,156 @@
+import json
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+from validation import plots
+from validation.assessment import assess
+from validation.errors import InputError
+from validation.evaluate import evaluate
+from validation.metrics import cllr
+from validation.report.blocks import Charts, Table, Text
+
+
+@pytest.fixture(scope="module")
+def trials(simulate):
+    t = simulate({"a": 3}, speakers=20, repeats=2)
+    columns = {"questioned_speaker": t.questioned, "known_speaker": t.known, "group": t.pair}
+    return pd.DataFrame({"system": "a", "log10_lr": t.scores["a"] - 1.5, "same_speaker": t.same, **columns})
+
+
+def words(blocks):
+    return " ".join(block.text for block in blocks if isinstance(block, Text))
+
+
+def test_the_command_writes_the_oracles_figures(cli, shared, tmp_path):
+    outcome = cli("evaluate", shared / "oracles/precision/pairs.csv", "--out", tmp_path)
+    assert outcome.status == 0, outcome.err
+    result = json.loads((tmp_path / "result.json").read_text(encoding="utf-8"))
+    assert result["ci95_half_width"] == pytest.approx(1.3239352369060788, abs=1e-9)
+    written = pd.read_csv(tmp_path / "trials.csv")
+    assert result["cllr"] == pytest.approx(cllr(written["log10_lr"], written["same_speaker"]))
+    text = "\n".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages)
+    headings = re.findall(r"^(Verdict|Data|Method|Results|Limits)$", text, re.MULTILINE)
+    assert headings == ["Verdict", "Data", "Method", "Results", "Limits"]
+    assert f"{result['cllr']:.3f}" in text
+    assert openpyxl.load_workbook(tmp_path / "workbook.xlsx")["Trials"].max_row > 660
+
+
+def test_extreme_lrs_are_judged_unbounded(shared):
+    assert evaluate(shared / "oracles/scores/extreme.csv").result()["cllr"] == pytest.approx(8.0415265968)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "log10_lr,same_speaker\n2,1\n-1,0\n1,0\n",
+        "My trials\n\nLR;Same speaker\n100,0;yes\n\n0,1;no\n10;NO\n;yes\n",
+        "ln_lr,questioned_speaker,known_speaker\n4.605170186,7,7\n-2.302585093,007,7\n2.302585093,NA,7\n",
+        "score,lr,log10_lr,same_speaker\n5,100,2,TRUE\n5,0.1,-1,FALSE\n5,10,1,FALSE\n",
+    ],
+)
+def test_every_form_of_the_table_gives_one_result(tmp_path, text):
+    (path := tmp_path / "t.csv").write_text(text, encoding="utf-8")
+    expected = (np.log2(1.01) + (np.log2(1.1) + np.log2(11)) / 2) / 2
+    assert evaluate(path).result()["cllr"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("value,same_speaker\n1,1\n", "no values to judge"),
+        ("lr,known_speaker\n1,a\n", "Add a column same_speaker"),
+        ("lr,same_speaker\n1,1\n-2,0\n", "line 3: lr is negative"),
+        ("lr,same_speaker\n1,1\n2,1\n", "both same-speaker and different-speaker"),
+        ("lr,log10_lr,same_speaker\n1,0,1\n2,2,0\n", "line 3: lr contradicts"),
+        ("lr,same_speaker,questioned_speaker,known_speaker\n1,1,a,b\n", "line 2: same_speaker contradicts"),
+        ("lr,questioned_speaker,known_speaker\n1,a,A\n", "letter case"),
+        ("lr,questioned_speaker,known_speaker\n1,a,\n", "line 2: known_speaker is empty"),
+        ("lr,same_speaker,group\n1,1,g\n2,0,g\n", "line 3: its group holds trials of both kinds"),
+        ("score,same_speaker\ninf,1\n2,0\n", "line 2: the score is infinite"),
+        ("score,same_speaker\n3,1\n2,0\n1,0\n", "enough speakers"),
+    ],
+)
+def test_bad_tables_are_refused_and_nothing_is_written(cli, tmp_path, text, message):
+    (path := tmp_path / "t.csv").write_text(text, encoding="utf-8")
+    outcome = cli("evaluate", path, "--out", tmp_path / "out")
+    assert outcome.status == 2
+    assert message in outcome.err
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_input_is_never_replaced(tmp_path):
+    (path := tmp_path / "trials.csv").write_text("lr,same_speaker\n9,1\n0.1,0\n", encoding="utf-8")
+    with pytest.raises(InputError, match="is an input"):
+        evaluate(path, tmp_path)
+    assert path.read_text(encoding="utf-8").startswith("lr,")
+
+
+def test_infinite_lrs_can_be_reported(tmp_path):
+    found = evaluate(pd.DataFrame({"lr": [np.inf, 0, 0, 2], "same_speaker": [1, 1, 0, 0]}), tmp_path)
+    assert found.result()["cllr"] is None
+    assert "is infinite" in words(found.verdict())
+
+
+@pytest.mark.parametrize("dropped", [[], ["questioned_speaker", "known_speaker"]])
+def test_raw_scores_are_calibrated_whatever_their_unit_and_order(trials, dropped):
+    scores = trials.drop(columns=["log10_lr", *dropped]).assign(score=900 + 50 * trials["log10_lr"])
+    found = evaluate(scores)
+    assert found.result()["cllr_min"] < found.result()["cllr"] < 0.45
+    assert evaluate(scores[::-1]).result()["cllr"] == pytest.approx(found.result()["cllr"])
+    assert ("name no speakers" in words(found.verdict())) == bool(dropped)
+    assert dropped or found.trials["log10_lr"].abs().max() <= math.log10(20)
+    assert "change their sign" in words(evaluate(scores.assign(score=-scores["score"])).verdict())
+
+
+def test_groups_follow_from_sessions(trials):
+    first = np.arange(len(trials)) % 2
+    found = evaluate(trials.drop(columns="group").assign(questioned_session=first, known_session=1 - first))
+    assert found.assessment.systems["a"].interval.degrees_of_freedom == 20 * 19 / 2
+
+
+def test_assessment_of_several_systems(trials):
+    bounded = trials.assign(system="b", log10_lr=trials["log10_lr"].clip(-1, 1))
+    table = pd.concat([trials, bounded, trials.assign(system="none", log10_lr=np.nan)])
+    table["log10_lr_unbounded"] = np.tile(trials["log10_lr"], 3)
+    table["questioned_duration"] = np.resize([20, 40], len(table))
+    found = assess(table, reported="b")
+    assert found.half_width("a") == found.half_width("b") == found.result()["ci95_half_width"] > 0
+    assert found.result()["systems"]["none"]["cllr"] is None
+    assert found.summary["trials_without_lr"].tolist() == [0, 0, 800]
+    blocks = found.blocks(case={"b": 0.25})
+    charts = [chart for block in blocks if isinstance(block, Charts) for chart in block.charts]
+    assert [s.x for chart in charts for s in chart.series if s.kind == "vline"] == [[0.25]]
+    assert all(np.isfinite(s.x).all() and len(s.x) <= 400 for chart in charts for s in chart.series)
+    durations = next(b.frame for b in blocks if isinstance(b, Table) and "duration" in b.title)
+    assert durations["Cllr"][0] == cllr(bounded["log10_lr"][::2], bounded["same_speaker"][::2])
+    assert "could not be measured" in words(assess(table, reported="none").verdict())
+    assert "should not be used" in words(assess(trials.assign(log10_lr=0.0), reported="a").verdict())
+
+
+def test_the_plots_show_the_figures(trials):
+    lrs, same = trials["log10_lr"].to_numpy(), trials["same_speaker"].to_numpy()
+    found = assess(trials, reported="a").systems["a"].metrics
+    actual, best, neutral = (np.interp(0, s.x, s.y) for s in plots.cross_entropy(lrs, same).series)
+    assert (actual, best, neutral) == pytest.approx((found.cllr, found.cllr_min, 1))
+    rising, falling, band, _ = plots.tippett(lrs, same, half_width=0.5).series
+    assert np.interp(0, rising.x, rising.y) == found.misleading_same
+    assert np.interp(0, -falling.x, falling.y) == pytest.approx(found.misleading_different, abs=0.005)
+    assert band.x2 - band.x == pytest.approx(np.ones(len(band.x)))
+    speakers = trials["questioned_speaker"], trials["known_speaker"]
+    hard = np.where(same & (speakers[0] == 13), -3, lrs)
+    assert plots.speaker_costs(hard, same, *speakers)["speaker"][0] == 13
+
+
+def test_the_manuals_examples_print_what_it_says(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "evaluate.md").read_text(encoding="utf-8")
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    assert capsys.readouterr().out.splitlines() == re.findall(r"^# > (.*)", code, re.MULTILINE)

@@ -1,0 +1,121 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import norm
+
+from validation.density import Normal, density_log10_lr, pool_target
+from validation.errors import InputError, UnsuitableError
+from validation.interpretation import OwnScores, interpret, odds_table, score_table
+from validation.statement import court_statement, round_lr
+from validation.verbal import DEFAULT_SCALE, read_scale
+
+TARGETS, OTHERS = [2.0, 4.0, 6.0], [-6.0, -3.0, 0.0]
+SCALE = read_scale()
+
+
+def test_the_ratio_of_densities_at_the_mean_score():
+    found = interpret([1, 3], TARGETS, OTHERS, speakers=30, bounds=(-2, 2))
+    assert (found.evidence, found.p_h1, found.p_h0) == pytest.approx(
+        (2, norm.pdf(2, 4, 2), norm.pdf(2, -3, 3))
+    )
+    assert found.log10_lr == pytest.approx(math.log10(found.p_h1 / found.p_h0))
+    other = interpret([1, 3], TARGETS, OTHERS, speakers=30, bounds=(-2, 2), axis="log10")
+    assert (other.evidence, other.log10_lr) == pytest.approx((2 / math.log(10), found.log10_lr))
+    curve = other.chart().series[0]
+    assert np.trapezoid(curve.y, curve.x) == pytest.approx(1, abs=0.01)
+    assert len(found.values()) == 8
+    assert list(score_table({"a.wav": found, "b.wav": found}).frame["lr"]) == ["4", "4"]
+
+
+def test_three_scores_of_each_kind_support_little():
+    found = interpret([6], TARGETS, OTHERS, speakers=30)
+    assert found.log10_lr <= math.log10(3) < found.unbounded
+
+
+def test_own_scores_give_the_mean_and_a_pooled_variance():
+    found = interpret([1], TARGETS, OTHERS, speakers=9, own=OwnScores([4, 5, 6], sessions=3))
+    assert (found.target.mean, found.target.variance) == pytest.approx((5, (2 * 1 + 8 * 4) / 10))
+    with pytest.raises(UnsuitableError, match="3 sessions"):
+        interpret([1], TARGETS, OTHERS, speakers=9, own=OwnScores([4, 5, 6], sessions=2))
+
+
+def test_each_trial_can_have_its_own_densities():
+    own = Normal.of([[4, 5, 6], [4, np.nan, np.nan]])
+    target = pool_target(own, [3, 2], Normal.of(TARGETS), 9)
+    expected = norm.logpdf(1, [5, 4], np.sqrt([3.4, 4])) - norm.logpdf(1, -3, 3)
+    assert density_log10_lr([1, 1], target, Normal.of(OTHERS)) == pytest.approx(expected / math.log(10))
+    assert np.isnan(density_log10_lr(np.nan, target, Normal.of(OTHERS))).all()
+
+
+@given(st.integers(-5, 5), st.sampled_from([0, 0.1, 1, 9]), st.sampled_from([0, 0.1, 1, 9]))
+def test_the_ratio_never_turns_around(gap, v1, v0):
+    lrs = density_log10_lr(np.linspace(-99, 99, 999), Normal(gap, v1), Normal(0.0, v0))
+    assert (np.diff(lrs) >= 0).all()
+
+
+def test_prior_to_posterior_odds():
+    assert odds_table(-2, [1000, 1, 0.001]).frame.to_numpy().tolist() == [
+        ["1,000:1", "10:1"],
+        ["1:1", "1:100"],
+        ["1:1,000", "1:100,000"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("log10_lr", "start"),
+    [
+        (0, "no support"),
+        (0.99, "weak support for the same"),
+        (1, "moderate support for the same"),
+        (-2, "moderately strong support for the different"),
+        (3, "strong"),
+        (5.9, "very strong"),
+        (6, "extremely strong"),
+    ],
+)
+def test_the_default_scale(log10_lr, start):
+    assert SCALE.phrase(log10_lr).startswith(start)
+
+
+def test_a_laboratorys_scale(tmp_path):
+    path, text = tmp_path / "scale.toml", DEFAULT_SCALE.read_text(encoding="utf-8")
+    path.write_text(text.replace('"weak"', '"šiek tiek {x}"'), encoding="utf-8-sig")
+    assert read_scale(path).phrase(0.5).startswith("šiek tiek {x} support")
+    path.write_text(text.replace("= 100\n", "= 5\n"), encoding="utf-8")
+    with pytest.raises(InputError, match="higher value"):
+        read_scale(path)
+
+
+def test_morrisons_example():
+    found = court_statement(2, 1.17)
+    assert "100 times as probable if the questioned speaker is the known speaker as" in found.finding
+    assert "from about 7 to 1,479" in found.text
+    mirrored = court_statement(-2, 1.17)
+    assert "100 times as probable if the questioned speaker is another speaker" in mirrored.finding
+    assert "from about 1/1,479 to 1/7" in mirrored.text
+    assert "includes 1" not in found.text + mirrored.text
+
+
+def test_statements_that_need_a_qualification():
+    assert "It includes 1" in court_statement(0.5, 1).text
+    assert "about as probable" in court_statement(0.01, 1).finding
+    assert "No 95% interval can be given: too few." in court_statement(1, None, reason="too few").text
+    bounds = (-1.5, math.log10(69))
+    found = court_statement(bounds[1], 1.5, unbounded=2.5, bounds=bounds)
+    assert (found.lr, found.at_bound) == ("69", True)
+    assert "from about 10 to 69 (the bound)" in found.text
+    assert "all of it lies beyond" in court_statement(-1.5, 1, unbounded=-7, bounds=bounds).text
+    assert not court_statement(1, 1, unbounded=1, bounds=bounds).at_bound
+
+
+@given(st.floats(-7, 7), st.sampled_from([None, 0.1, 2]), st.floats(0, 0.2))
+def test_rounding_stays_in_its_band_and_bounds(log10_lr, half_width, room):
+    limit = abs(log10_lr) + room
+    written = round_lr(log10_lr, half_width, bounds=(-limit, limit), scale=SCALE)
+    value = math.log10(float(written.removeprefix("1/").replace(",", ""))) * (-1 if "/" in written else 1)
+    assert abs(value - log10_lr) < 0.1
+    assert abs(value) <= limit + 1e-9
+    assert SCALE.band(value) == SCALE.band(log10_lr)

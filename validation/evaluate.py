@@ -1,0 +1,238 @@
+"""Judge any system's likelihood ratios as they are, or calibrate its raw scores and judge those."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from validation.arrays import Bools, Floats, encode, floats
+from validation.assessment import Assessment, assess
+from validation.errors import InputError
+from validation.files import write_json
+from validation.folds import assign_folds
+from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
+from validation.report.write import documents
+from validation.runs import check_folder, publish
+from validation.tables import write_csv
+from validation.trial_table import SPEAKERS, read_trials
+from validation.weighing import FUSED, cross_validate
+
+FORMAT_VERSION = 1
+_MOST_UNITS = 1000  # Stand-ins for speakers, where trials name none.
+_FEW_SPEAKERS = 20
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    #: As in trials.csv.
+    trials: pd.DataFrame
+    assessment: Assessment
+    #: The input column that was judged.
+    column: str
+    #: How raw scores were calibrated. Empty for LRs.
+    calibration: dict[str, Any]
+    source: str
+
+    def result(self) -> dict[str, Any]:
+        """As in result.json."""
+        calibration = self.calibration or None
+        head = {"format_version": FORMAT_VERSION, **self.assessment.result()}
+        return {**head, "input_column": self.column, "calibration": calibration}
+
+    def verdict(self) -> list[Block]:
+        return [*self.assessment.verdict(), *(Text(warning) for warning in _warnings(self))]
+
+    def report(self) -> Report:
+        data: dict[str, str | int] = {
+            "Source": self.source,
+            "Column judged": self.column,
+            "Rows": len(self.trials),
+        }
+        if _names_speakers(self.trials):
+            data["Speakers"] = len(encode(*(self.trials[column] for column in SPEAKERS))[1])
+        blocks = [
+            Heading("Verdict"),
+            *self.verdict(),
+            Heading("Data"),
+            Facts({**data, "Systems": ", ".join(self.assessment.systems)}),
+            Heading("Method"),
+            Text(_method(self.calibration)),
+            Heading("Results"),
+            *self.assessment.blocks(),
+            Heading("Limits"),
+            Bullets(_limits(self)),
+            Table("Trials", self.trials, pdf_rows=0, csv="trials.csv"),
+        ]
+        return Report("Evaluation of likelihood ratios", blocks, footer=self.source)
+
+
+def evaluate(
+    trials: Path | str | pd.DataFrame,
+    out: Path | str | None = None,
+    *,
+    system: str | None = None,
+    method: Literal["logistic", "density"] = "logistic",
+    folds: int = 8,
+    seed: int = 0,
+) -> Evaluation:
+    """Evaluate a table of trials and, given `out`, write the results there.
+
+    `system` is the one to report: by default "fused" if there is one, or else the first. `method`, `folds`
+    and `seed` matter only for raw scores.
+    """
+    source = trials if isinstance(trials, pd.DataFrame) else Path(trials)
+    inputs = [source] if isinstance(source, Path) else []
+    if out is not None:
+        check_folder(Path(out), inputs=inputs)
+    if method not in ("logistic", "density") or folds < 3:
+        raise InputError("The method must be logistic or density, with at least 3 folds.")
+    table, column = read_trials(source)
+    name = inputs[0].name if inputs else "A DataFrame"
+    systems = list(table["system"].unique())
+    if not systems:
+        raise InputError(f"{name}: has no rows. Add a row for each trial.")
+    reported = system or (FUSED if FUSED in systems else systems[0])
+    calibration = {}
+    if column == "score":
+        calibration = {"method": method, "folds": folds, "seed": seed, "by_speaker": _names_speakers(table)}
+        _calibrate(table, method, folds, seed)
+    evaluation = Evaluation(table, assess(table, reported=reported), column, calibration, name)
+    if evaluation.assessment.systems[reported].metrics is None:
+        raise InputError(
+            f"{name}: the system {reported!r} needs values for both same-speaker and different-speaker trials"
+            f"{', and enough speakers to calibrate on some and test on others' if calibration else ''}. "
+            "Add trials."
+        )
+    if out is not None:
+        writers: dict[str, Callable[[Path], None]] = {
+            "trials.csv": partial(write_csv, table),
+            "result.json": partial(write_json, evaluation.result()),
+            **documents(evaluation.report()),
+        }
+        record = {
+            "command": "evaluate",
+            "settings": {"system": reported, **calibration},
+            "versions": {package: version(package) for package in ("voxlib", "numpy", "scipy", "pandas")},
+        }
+        publish(Path(out), writers, inputs=inputs, record=record)
+    return evaluation
+
+
+def _names_speakers(trials: pd.DataFrame) -> bool:
+    return all(column in trials for column in SPEAKERS)
+
+
+def _calibrate(trials: pd.DataFrame, method: Literal["logistic", "density"], folds: int, seed: int) -> None:
+    """Add each system's cross-validated LRs to `trials`."""
+    bounded, unbounded = np.full((2, len(trials)), np.nan)
+    for system in trials["system"].unique():
+        rows = (trials["system"].eq(system) & trials["score"].notna()).to_numpy()
+        own = trials if rows.all() else trials[rows]
+        same, cap = own["same_speaker"].to_numpy(), None
+        if _names_speakers(own):
+            (questioned, known), names = encode(*(own[column] for column in SPEAKERS))
+            cap = len(names)
+        else:
+            questioned = known = _units(floats(own["score"]), same, own.get("group"), seed)
+            names = pd.Index(np.arange(questioned.max(initial=-1) + 1))
+        if len(names) < 3:
+            continue
+        has_same = np.isin(np.arange(len(names)), questioned[same])
+        assigned = assign_folds(list(names), folds=folds, seed=seed, strata=has_same.tolist())
+        by_code = {code: assigned[name] for code, name in enumerate(names)}
+        weighed = cross_validate(
+            own[["score"]], same, questioned, known, folds=by_code, method=method, cap=cap
+        )
+        bounded[rows], unbounded[rows] = weighed.log10_lr["score"], weighed.unbounded["score"]
+        del weighed
+    trials["log10_lr"], trials["log10_lr_unbounded"] = bounded, unbounded
+    if (failed := np.isnan(bounded)).any():
+        reasons = pd.Index(["", "no score", "too few trials of other speakers to calibrate on"])
+        trials["reason"] = pd.Categorical.from_codes(
+            failed * (1 + trials["score"].notna().to_numpy()), reasons
+        )
+
+
+def _units(scores: Floats, same: Bools, groups: pd.Series | None, seed: int) -> np.ndarray:
+    """Codes that stand in for speakers. Each group or lone trial is dealt to one, in order of score."""
+    order = np.lexsort((scores, same))
+    unit = np.arange(len(scores))
+    if groups is not None:
+        codes = pd.factorize(groups)[0][order]
+        unit = pd.factorize(np.where(codes < 0, -1 - unit, codes))[0]
+    count = unit.max(initial=-1) + 1
+    is_same = np.zeros(count, bool)
+    is_same[unit] = same[order]
+    dealt = np.empty(count, np.int32)
+    random, first = np.random.default_rng(seed), 0
+    for kind in (is_same, ~is_same):
+        dealt[kind] = first + random.permutation(int(kind.sum())) % _MOST_UNITS
+        first += min(int(kind.sum()), _MOST_UNITS)
+    result = np.empty(len(scores), np.int32)
+    result[order] = dealt[unit]
+    return result
+
+
+def _method(calibration: dict[str, Any]) -> str:
+    judged = (
+        "Each trial counts once, and the two kinds of trial weigh equally in Cllr. The 95% interval of an LR "
+        "pools the variance within all groups, of both kinds."
+    )
+    if not calibration:
+        return f"The likelihood ratios (LRs) were judged as given, with no calibration or bounds. {judged}"
+    how = {"logistic": "regularised logistic regression", "density": "the ratio of two normal densities"}
+    split = (
+        "The speakers were dealt into {folds} folds (seed {seed}), and each trial was calibrated and bounded "
+        "from trials outside both of its speakers' folds. The bounds are the empirical ones (ELUB), and no "
+        "LR passes the number of speakers or its inverse."
+        if calibration["by_speaker"]
+        else "The trials were dealt into {folds} folds (seed {seed}), with each group kept whole, and each "
+        "was calibrated and given empirical bounds (ELUB) from other folds."
+    ).format(**calibration)
+    return f"Scores became likelihood ratios (LRs) by {how[calibration['method']]}. {split} {judged}"
+
+
+def _warnings(evaluation: Evaluation) -> list[str]:
+    """What changes the meaning of the verdict, and so stands beside it."""
+    warnings, trials = [], evaluation.trials
+    if evaluation.calibration:
+        if not evaluation.calibration["by_speaker"]:
+            warnings.append(
+                "The trials name no speakers, so they could not be cross-validated by speaker. If a speaker "
+                "is in several trials, these figures are too good. Add questioned_speaker and known_speaker."
+            )
+        for system in evaluation.assessment.systems:
+            rows = trials["system"].eq(system)
+            same, different = (
+                trials["score"][rows & trials["same_speaker"].eq(kind)] for kind in (True, False)
+            )
+            if same.mean() < different.mean():
+                warnings.append(
+                    f"The scores of the system '{system}' are lower for same-speaker trials. A score must "
+                    "rise with similarity: if these are distances, change their sign."
+                )
+    return warnings
+
+
+def _limits(evaluation: Evaluation) -> list[str]:
+    reported = evaluation.assessment.systems[evaluation.assessment.reported]
+    limits = [
+        "The figures hold for material like these trials. They say nothing of another population, channel or "
+        "amount of material.",
+        "The table does not show how its values were made. If the system was trained or tuned on these "
+        "speakers, the figures are too good.",
+    ]
+    if reported.speakers is None:
+        limits.append("The trials name no speakers, so it is not known how many independent ones they hold.")
+    elif (count := reported.speakers[0][reported.same].nunique()) < _FEW_SPEAKERS:
+        limits.append(f"Only {count} speakers have a same-speaker trial, so every figure is rough.")
+    if reported.interval.half_width is not None:
+        limits.append("The 95% interval of an LR is too narrow if trials of one group share a recording.")
+    if "score" in evaluation.trials and not evaluation.calibration:
+        limits.append(f"The column score was not used, since the table also has {evaluation.column}.")
+    return limits
