@@ -21,11 +21,15 @@ _PAUSE = 0.3
 _SHORTEST = 0.06
 #: Frames this many dB below the loudest are digital silence, and say nothing of the noise.
 _SILENT = 100.0
-#: Speech stands at least this many dB above the noise, and reaches this far below its own loud frames.
-_ABOVE_NOISE, _DEPTH = 5.0, 28.0
+#: Levels within this many dB of each other are steady.
+_STEADY = 5.0
+#: The dB by which speech stands above the noise: the least over even noise, the most over babble.
+_MARGINS = (3.5, 7.5)
+#: Speech reaches this many dB below its own loud frames.
+_DEPTH = 28.0
 #: The seconds over which the noise is taken to be steady.
 _NOISE_SPAN = 30.0
-#: No one holds a level within `_ABOVE_NOISE` dB, or the same partials, for longer than this in speaking.
+#: No one holds a level within `_STEADY` dB, or the same partials, for longer than this in speaking.
 _HELD = 3.0
 _LAG = 6
 
@@ -95,13 +99,14 @@ def _loud(frames: Frames) -> NDArray[np.bool_]:
         return audible
     levels = frames.level[audible]
     blocks = np.array_split(levels, max(1, round(len(levels) * HOP / _NOISE_SPAN)))
-    noise = np.concatenate([np.full(len(block), np.percentile(block, 10)) for block in blocks])
-    raised = levels[levels > noise + _ABOVE_NOISE]
+    percentiles = [np.percentile(block, [2, 10]) for block in blocks]
+    lowest, noise = np.repeat(percentiles, [len(block) for block in blocks], axis=0).T
+    raised = levels[levels > noise + _STEADY]
     if len(raised) * HOP < _SHORTEST:  # One level throughout: it stands out only from digital silence.
         return audible & (not audible.all())
     top = np.percentile(raised, 90)
     loud = audible.copy()
-    loud[audible] = levels > np.maximum(top - _DEPTH, noise + _ABOVE_NOISE)
+    loud[audible] = levels > np.maximum(top - _DEPTH, noise + np.clip(3 * (noise - lowest), *_MARGINS))
     return loud
 
 
@@ -114,4 +119,4 @@ def _is_speech(frames: Frames, part: slice) -> bool:
         return False
     if len(levels) * HOP <= _HELD:
         return True
-    return bool(high - low > _ABOVE_NOISE and np.median(frames.sustain[part][strong]) < 0.6)
+    return bool(high - low > _STEADY and np.median(frames.sustain[part][strong]) < 0.6)

@@ -1,11 +1,10 @@
 """An audio file as a stream of blocks on Praat's timeline, through av, with its damage named."""
 
-import re
-import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -13,18 +12,19 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from validation.errors import InputError
+from voxlib.recordings import mp3
+from voxlib.recordings.lengths import check_header, refuse_truncated
 
 MAX_HOURS = 24
 MAX_CHANNELS = 32
 RATES = range(6000, 384001)
 #: The files that count as audio in a folder.
 AUDIO_SUFFIXES = frozenset(
-    f".{suffix}"
-    for suffix in re.split(
-        " ",
-        "wav wave w64 rf64 bwf aif aiff aifc flac mp2 mp3 ogg oga opus spx m4a m4b mp4 mov 3gp 3ga aac amr "
-        "awb sph nist au snd caf wma wmv asf mka mkv webm avi mts mpg gsm dss ac3 wv",
-    )
+    (  # noqa: SIM905 - as a list it would take forty lines
+        ".wav .wave .w64 .rf64 .bwf .aif .aiff .aifc .flac .mp2 .mp3 .ogg .oga .opus .spx .m4a .m4b .mp4 "
+        ".mov .3gp .3ga .aac .amr .awb .sph .nist .au .snd .caf .wma .wmv .asf .mka .mkv .webm .avi .mts "
+        ".mpg .gsm .dss .ac3 .wv"
+    ).split()
 )
 #: Only formats that hold their own audio: a playlist could make FFmpeg open other files or addresses.
 _OPTIONS = {
@@ -33,12 +33,9 @@ _OPTIONS = {
     "protocol_whitelist": "none",
     "max_size": str(1 << 17),  # Bytes per WAV packet; FFmpeg's small default costs a Python call each.
 }
-#: Formats whose header states the length. Elsewhere FFmpeg estimates it from the bit rate.
-_STATED_LENGTH = ("aiff", "flac", "mov")
+#: Formats for which FFmpeg gives the length in the header. Elsewhere it estimates one from the file.
+_STATED_LENGTH = ("aiff", "flac", "mov", "nistsphere")
 _BLOCK = 1 << 16
-#: The samples that Praat drops from the start of every MP3, whatever delay the file's tag states.
-_PRAAT_MP3_DELAY = 625
-_MP3_TAG_FRAME = re.compile(rb"\xff[\xe0-\xff].{11,36}(Xing|Info|VBRI)", re.DOTALL)
 
 Block = NDArray[np.float32]
 
@@ -66,7 +63,6 @@ class Decoder:
         self.lossless = self.codec.startswith("pcm_") or self.codec in ("flac", "alac", "wavpack")
         self.expected = float((self._stream.duration or 0) * (self._stream.time_base or 0))
         self.length = 0
-        self.warnings: list[str] = []
         if self.channels > MAX_CHANNELS:
             raise InputError(
                 f"{path}: has {self.channels} channels, and the limit is {MAX_CHANNELS}. "
@@ -78,8 +74,8 @@ class Decoder:
                 "Use the original recording."
             )
         self._check_hours(self.expected)
-        if self.format == "wav":
-            self._check_wav_header()
+        per_second = (self._stream.codec_context.bit_rate or 0) / 8
+        self.warnings = check_header(path, bytes_per_second=per_second, held=self.expected)
 
     def blocks(self, start: float = 0.0, end: float = np.inf) -> Iterator[tuple[int, Block]]:
         """Yield the index of a block's first sample, and its samples as (channels, length) in -1..1.
@@ -107,7 +103,9 @@ class Decoder:
             self.length += piece.shape[1]
         if not self.length:
             raise InputError(f"{self.path}: the file is empty of audio samples. Copy or export it again.")
-        self._check_complete(self._promised(), self.length / self.rate)
+        if self.format in _STATED_LENGTH:
+            slack = 0.01 if self.lossless else 0.25
+            refuse_truncated(self.path, self.expected, self.length / self.rate, slack=slack)
 
     def _pieces(self, start: float, end: float) -> Iterator[Block | int]:
         """Each decoded frame, or the number of samples passed over."""
@@ -134,24 +132,23 @@ class Decoder:
             self.warnings.append(f"Silence stands for {lost / self.rate:.2f} s of {cause}.")
 
     def _mp3_pieces(self) -> Iterator[Block]:
-        """Praat plays a tag frame as silence, drops a fixed delay, and leaves out what it cannot decode."""
         self._stream.codec_context.options = {"flags2": "+skip_manual"}
-        delay, lost = _PRAAT_MP3_DELAY, 0
+        delay, lost, stored = mp3.DELAY, 0, 0
         for number, packet in enumerate(self._container.demux(self._stream)):
             frames = self._decode(packet)
-            lost += frames is None
-            if frames and number == 0 and self._follows_tag_frame(packet.pos or 0):
-                frames.insert(0, np.zeros_like(frames[0]))
-            for frame in frames or []:
+            if frames is None:
+                lost += packet.size > 0 and bytes(packet)[0] == 0xFF  # Anything else is a tag, not audio.
+                continue
+            needed, held = mp3.reservoir(bytes(packet))
+            kept = frames if needed <= stored else []
+            stored += held
+            if number == 0 and frames and mp3.follows_tag_frame(self.path, packet.pos or 0):
+                kept = [np.zeros_like(frames[0]), *kept]
+            for frame in kept:
                 yield frame[:, delay:]
                 delay = max(0, delay - frame.shape[1])
         if lost:
             self.warnings.append(f"{lost} damaged MP3 frames are left out. Check the TextGrid's alignment.")
-
-    def _follows_tag_frame(self, position: int) -> bool:
-        with self.path.open("rb") as stream:
-            before = stream.seek(max(0, position - 1500))  # No frame is longer.
-            return bool(_MP3_TAG_FRAME.search(stream.read(position - before)))
 
     def _decode(self, packet: av.Packet) -> list[Block] | None:
         try:
@@ -169,54 +166,16 @@ class Decoder:
         form = frame.format
         kind = "f" if form.name.startswith(("flt", "dbl")) else "u" if form.name.startswith("u") else "i"
         # Not frame.to_ndarray(), whose list of planes overruns on eight channels or more.
-        planes = frame.planes[: self.channels if form.is_planar else 1]
+        planes: Sequence[Any] = frame.planes[: self.channels if form.is_planar else 1]
         count = frame.samples * self.channels // len(planes)
         data = np.array([np.frombuffer(plane, f"{kind}{form.bytes}", count) for plane in planes], np.float32)
         if kind != "f":
             data = data / np.float32(2 ** (form.bits - 1)) - np.float32(kind == "u")
         return data if form.is_planar else data.reshape(-1, self.channels).T
 
-    def _promised(self) -> float:
-        """The seconds that the header promises, or 0."""
-        if self.format == "nistsphere":
-            with self.path.open("rb") as stream:
-                count = re.search(rb"sample_count -i (\d+)", stream.read(1024))
-            return int(count[1]) / self.rate if count else 0.0
-        return self.expected if self.format in _STATED_LENGTH else 0.0
-
-    def _check_complete(self, promised: float, held: float) -> None:
-        if promised - held > (0.01 if self.lossless else 0.25):
-            raise InputError(
-                f"{self.path}: truncated: the header promises {promised:.6g} s but the file holds "
-                f"{held:.6g} s. Copy it again from its source."
-            )
-
     def _check_hours(self, seconds: float) -> None:
         if seconds > MAX_HOURS * 3600:
             raise InputError(f"{self.path}: longer than the limit of {MAX_HOURS} hours. Split it.")
-
-    def _check_wav_header(self) -> None:
-        """FFmpeg quietly fits a WAV's length to the file, so the header is read here."""
-        size, per_second = self.path.stat().st_size, 0
-        with self.path.open("rb") as stream:
-            magic, whole = struct.unpack("<4sI4x", stream.read(12))
-            while magic == b"RIFF" and len(header := stream.read(8)) == 8:
-                name, stated = struct.unpack("<4sI", header)
-                position = stream.tell()
-                if name == b"fmt ":
-                    (per_second,) = struct.unpack("<8xI", stream.read(12))
-                elif name == b"data" and per_second:
-                    held = size - position
-                    if stated == 0 or (stated > held and stated >= 0x7FFF0000):  # What streaming leaves.
-                        self.warnings.append("The header gives no length; the file was read to its end.")
-                        return
-                    self._check_complete(stated / per_second, held / per_second)
-                    if (beyond := (size - max(whole + 8, position + stated)) / per_second) > 0.25:
-                        self.warnings.append(
-                            f"Data worth {beyond:.1f} s lie beyond the length in the header and are not read."
-                        )
-                    return
-                stream.seek(position + stated + stated % 2)
 
 
 @contextmanager

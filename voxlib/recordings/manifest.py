@@ -207,8 +207,8 @@ def _check_spellings(rows: Rows) -> None:
             for other, row in others:
                 rows.note(
                     row,
-                    f"{column} '{other}' differs from '{first}' on line {rows.table.lines[line]} only in case "
-                    "or spaces. Spell them alike, or make them clearly different.",
+                    f"{column} '{other}' differs from '{first}' on line {rows.table.lines[line]} only in "
+                    "case or spaces. Spell them alike, or make them clearly different.",
                 )
 
 

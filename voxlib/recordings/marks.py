@@ -99,7 +99,7 @@ def read_marks(recording: Recording, duration: float | None = None) -> Marks:
         if recording.turn:
             raise InputError(
                 f"{recording.audio}: has no TextGrid in which to find the turns of {recording.turn}. Put it "
-                "beside the audio; where the turn differs by recording, give it in a manifest's column `turn`."
+                "beside the audio; where it differs by recording, give it in a manifest's column `turn`."
             )
         return Marks(stretch_of(recording, duration or 0.0))
     grid, warnings = read_with_warnings(path)

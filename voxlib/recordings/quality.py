@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxlib.recordings.activity import STRIP, Frames, analyse, speech_in
 from voxlib.recordings.model import TELEPHONE, WIDE, Band, Speech
@@ -59,16 +60,13 @@ def measure_quality(loaded: Loaded) -> Quality:
 
 
 def _snr(frames: Frames, spoken: Spans) -> float | None:
-    """The speech's mean power, less the noise's, over the mean power of the quietest tenth of the frames."""
-    speaking = contains(spoken, frames.times)
+    """The speech's mean power, less the noise's, over the median power of the pauses."""
+    power = frames.strips[frames.audible].sum(axis=1, dtype=np.float64)
+    speaking = contains(spoken, frames.times[frames.audible])
     if not speaking.any():
         return None
-    power = frames.strips.sum(axis=1, dtype=np.float64)
-    audible = power[frames.audible]
-    # Ranking a frame by its neighbours keeps its own chance dip from lowering the estimate.
-    around = np.pad(audible, 1, mode="edge")
-    quietest = np.argsort(around[:-2] + around[2:], kind="stable")[: max(1, len(audible) // 10)]
-    noise = audible[quietest].mean()
+    # Where the pauses were cut out, the quietest frames stand in for them.
+    noise = np.median(power[~speaking]) if speaking.mean() < 0.95 else np.percentile(power, 2.5)
     ratio = max(power[speaking].mean() / noise - 1, 1e-9)
     return round(float(np.clip(10 * np.log10(ratio), *_SNR_RANGE)), 1)
 
@@ -79,16 +77,26 @@ def _bandwidth(frames: Frames, spoken: Spans) -> float:
     if not len(strips):
         return 0.0
     # Sums over 100 ms steady the noise. The loud level is taken in speech, however little of it there is.
-    strips = sum(np.roll(strips, shift, axis=0) for shift in range(-2, 3))
+    strips = sum((np.roll(strips, shift, axis=0) for shift in (-2, -1, 1, 2)), start=strips)
     speaking = contains(spoken, frames.times[frames.audible])
     loud_power = np.percentile(strips[speaking] if speaking.any() else strips, 97, axis=0)
     loud, quiet = decibels(np.array([loud_power, np.percentile(strips, 10, axis=0)]))
     middle = loud[2000 // STRIP : 3250 // STRIP].mean()
-    moves = (loud - quiet > 8) & (loud > middle - 35)
+    moves = (loud - quiet > 8) & (loud > middle - 42)
     carries = (moves | (loud > middle - 12)) & (loud > -70)
     strongest = int(loud.argmax())
     ended = ~np.r_[carries, False] & ~np.r_[carries[1:], False, False]
-    return float((strongest + ended[strongest:].argmax()) * STRIP)
+    bandwidth = float((strongest + ended[strongest:].argmax()) * STRIP)
+    return min(bandwidth, TELEPHONE.rate / 2) if _mirrored(strips[speaking]) else bandwidth
+
+
+def _mirrored(strips: NDArray[np.float32]) -> bool:
+    """Whether 5 to 7 kHz only mirror 1 to 3 kHz, as when a crude resampler has raised a call's rate."""
+    if len(strips) < 50:
+        return False
+    levels = decibels(strips[:: 1 + len(strips) // 5000])
+    below, above = levels[:, 1000 // STRIP : 3000 // STRIP], levels[:, 5000 // STRIP : 7000 // STRIP]
+    return bool((below - above[:, ::-1]).var(axis=0).sum() < 0.2 * (below - above).var(axis=0).sum())
 
 
 def _limitations(net_speech: float, snr: float | None, bandwidth: float) -> list[str]:

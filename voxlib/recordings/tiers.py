@@ -121,6 +121,9 @@ def select(
     named = next((item for item in tiers if named and item.number == named.number), None)
     turns, owners = _speakers(tiers)
     speakers = turns or owners
+    namesakes = [item for item in tiers if item.role == "phones" and item.owner != _role(item.name)[1]]
+    if namesakes and not named:
+        raise ChoiceError(_several(path, namesakes, f"{len(namesakes)} tiers are called {namesakes[0].name}"))
     speaker = _speaker(speakers, named, turn, path)
     everyone = {*turns, *owners}
     if named and named.owner in speakers and named.owner != speaker:
@@ -175,7 +178,7 @@ def _with_namesakes_as_speakers(tiers: list[Tier]) -> list[Tier]:
 
 def _speakers(tiers: list[Tier]) -> tuple[dict[str, Spans], dict[str, Spans]]:
     """When each speaker talks: by the tiers of turns, and by the words and phones on tiers of their own."""
-    turns, owners = defaultdict(list), defaultdict(list)
+    turns, owners = defaultdict[str, list[Label]](list), defaultdict[str, list[Label]](list)
     for tier in tiers:
         spoken = [label for label in tier.labels if label.text.lower() != "sil"]
         if tier.role == "turns":
