@@ -55,7 +55,7 @@ def marks_shown(words: Iterable[str]) -> tuple[set[str], set[str]]:
 
 
 def number(word: str, decimal: set[str], thousands: set[str]) -> float:
-    """A numeric cell, NaN if it is empty, given the marks of its column. Raises ValueError with the remedy."""
+    """A numeric cell, NaN if empty, given its column's marks. Raises ValueError with the remedy."""
     word = word.translate(_TYPOGRAPHY).lower()
     if word in _MISSING:
         return math.nan

@@ -60,7 +60,7 @@ class TextTable:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """All cells as text, "" where empty. For millions of rows, take single columns by the methods below."""
+        """All cells as text, "" where empty. For millions of rows, use `columns` and `labels` instead."""
         return pd.DataFrame({name: np.asarray(self.labels(name), dtype=object) for name in self._pieces})
 
     def labels(self, column: str) -> pd.Categorical:

@@ -49,11 +49,16 @@ class Table:
     frame: pd.DataFrame
     caption: str = ""
     pdf_rows: int = 60
+    #: The name of a CSV beside the workbook that holds all rows. A long table then points there.
+    csv: str = ""
 
 
 @dataclass(frozen=True)
 class Series:
-    """Points of one chart. A `band` lies between `x` and `x2` at each `y`. A `vline` uses `x` alone."""
+    """Points of one chart. A `band` lies between `x` and `x2` at each `y`. A `vline` uses `x` alone.
+
+    A `step` holds each `y` until the next `x`. `bars` are centred on `x`. NaN leaves a gap in a line.
+    """
 
     label: str
     x: ArrayLike
