@@ -1,0 +1,13 @@
+# Run a case from its saved recordings and TextGrids.
+form voxlib: Run case
+    comment A case is run from its files: save your TextGrids first.
+    folder Case_folder
+    boolean Open_the_report 1
+endform
+include python.proc
+
+@begin: "run case"
+@setPath: "folder", case_folder$
+@set: "open", string$ (open_the_report)
+writeInfoLine: "Running the case. Praat does not respond until this is done, which can take minutes."
+@finish

@@ -1,0 +1,44 @@
+# Praat runs this when it starts. It adds voxlib's commands to the menus.
+
+procedure fixed: .title$, .script$
+    Add menu command: "Objects", "Praat", .title$, "", 1, .script$
+endproc
+
+procedure inEditor: .title$, .script$
+    Add menu command: "TextGridEditor", "Interval", .title$, "", 0, .script$
+endproc
+
+procedure action: .sounds, .grids, .title$, .script$
+    Add action command: sound$, .sounds, grid$, .grids, "", 0, .title$, "", .script$ <> "", .script$
+endproc
+
+Add menu command: "Objects", "Praat", "voxlib", "Technical", 0, ""
+@fixed: "New case...", "new_case.praat"
+@fixed: "Run case...", "run_case.praat"
+@fixed: "Open report...", "open_report.praat"
+@fixed: "Verify results...", "verify.praat"
+
+@inEditor: "-- voxlib --", ""
+@inEditor: "Next flagged vowel", "editor_next.praat"
+@inEditor: "Previous flagged vowel", "editor_previous.praat"
+@inEditor: "Exclude vowel...", "editor_exclude.praat"
+@inEditor: "Set vowel's ceiling...", "editor_ceiling.praat"
+
+for long from 0 to 1
+    sound$ = if long then "LongSound" else "Sound" fi
+    grid$ = ""
+    @action: 1, 0, "voxlib -", ""
+    @action: 1, 0, "New TextGrid from template...", "new_textgrid.praat"
+    @action: 1, 0, "Draft segmentation...", "draft.praat"
+    grid$ = "TextGrid"
+    @action: 0, 0, "voxlib -", ""
+    @action: 1, 1, "Draft segmentation...", "draft.praat"
+    @action: 1, 1, "Tally vowels...", "tally.praat"
+    @action: 1, 1, "Measure...", "measure.praat"
+    @action: 1, 1, "Review sheet...", "review.praat"
+    @action: 2, 2, "Compare...", "compare.praat"
+endfor
+Add action command: "TextGrid", 1, "", 0, "", 0, "voxlib -", "", 0, ""
+Add action command: "TextGrid", 1, "", 0, "", 0, "Tally vowels...", "", 1, "tally.praat"
+Add action command: "LongSound", 1, "Sound", 1, "TextGrid", 2, "voxlib -", "", 0, ""
+Add action command: "LongSound", 1, "Sound", 1, "TextGrid", 2, "Compare...", "", 1, "compare.praat"

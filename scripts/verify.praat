@@ -1,0 +1,11 @@
+# Check that a case or a comparison still gives the results that were reported.
+form voxlib: Verify results
+    comment The folder of a case or of a comparison:
+    folder Folder
+endform
+include python.proc
+
+@begin: "verify"
+@setPath: "folder", folder$
+writeInfoLine: "Verifying. Praat does not respond until this is done, which can take minutes."
+@finish

@@ -1,0 +1,63 @@
+"""The commands that end in a report. Each runs the `voxlib` command of its name, and passes on its words."""
+
+from pathlib import Path
+
+from validation.errors import InputError
+from validation.files import read_json, write_json
+from voxlib.praat.marking import write_manifest
+from voxlib.praat.session import Session, open_file
+
+_REPORTS = ("report.pdf", "results/report.pdf", "review.pdf")
+
+
+def compare(session: Session) -> None:
+    request, out = session.request, session.request.folder("out")
+    options: list[object] = ["--out", out]
+    for name in ("population", "settings"):
+        if path := request.path(name):
+            options += [f"--{name}", path]
+    with session.keeping(out) as kept:
+        for side in ("questioned", "known"):
+            recording = session.receive(kept, f"{side}.").recording
+            options += [f"--{side}", write_manifest(recording, kept / f"{side}.csv")]
+            session.say(f"{side.capitalize()}: {recording.name}")
+        session.say(*session.run("compare", *options))
+    _made(session, out / "report.pdf")
+
+
+def new_case(session: Session) -> None:
+    folder = session.request.folder("folder")
+    session.say(*session.run("case", "new", folder))
+    session.say("In Praat, a case is run with Praat > voxlib > Run case.")
+    session.offer(folder / "case.toml")
+
+
+def run_case(session: Session) -> None:
+    folder = session.request.folder("folder")
+    session.say(*session.run("case", "run", folder))
+    _made(session, folder / "results" / "report.pdf")
+
+
+def verify(session: Session) -> None:
+    session.say(*session.run("verify", session.request.folder("folder")))
+
+
+def open_report(session: Session) -> None:
+    folder = session.request.path("folder")
+    if folder is None and not _latest(session).is_file():
+        raise InputError("No report has been made from Praat yet. Choose the folder of a case or of results.")
+    folder = folder or Path(read_json(_latest(session))["folder"])
+    report = next((folder / name for name in _REPORTS if (folder / name).is_file()), None)
+    if report is None:
+        raise InputError(f"{folder}: holds no report. Run the case first, or choose another folder.")
+    open_file(report)
+    session.say(f"Opening {report}.")
+
+
+def _made(session: Session, report: Path) -> None:
+    write_json({"folder": report.parent}, _latest(session))
+    session.offer(report)
+
+
+def _latest(session: Session) -> Path:
+    return session.request.job.with_name("latest.json")

@@ -1,0 +1,117 @@
+"""The commands that make and count marks: a new TextGrid, a draft, and the tally."""
+
+import csv
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import parselmouth
+from parselmouth.praat import call
+
+from validation.errors import InputError
+from validation.files import atomic
+from voxlib.praat.objects import shifted
+from voxlib.praat.session import Session
+from voxlib.recordings.audio import read_audio
+from voxlib.recordings.inventory import UNKNOWN_VOWEL
+from voxlib.recordings.marks import SECONDS_NEEDED, find_textgrid, read_marks, tally
+from voxlib.recordings.model import Recording
+from voxlib.recordings.templates import new_textgrid
+from voxlib.recordings.textgrid import write_textgrid
+
+
+def new(session: Session) -> None:
+    """An empty grid for the selected sound, or saved beside the file that is named."""
+    if "file" not in session.request.fields:
+        _hand_over(session, _blank(session, _template(session)))
+        return
+    recording = session.receive().recording
+    if existing := find_textgrid(recording):
+        raise InputError(f"{existing}: is there already, and is never replaced. Open that, or rename it.")
+    duration = read_audio(recording.audio, channel=1, end=0.01).source.duration
+    target = recording.audio.with_suffix(".TextGrid")
+    write_textgrid(new_textgrid(duration, _template(session)), target)
+    session.say(f"Wrote {target}.")
+
+
+def draft(session: Session) -> None:
+    """A draft for the selected sound, or saved beside the file that is named."""
+    request = session.request
+    recording = session.receive().recording
+    options: list[object] = ["--template", _template(session), "--jobs", 1]
+    if transcript := request.path("transcript"):
+        options += ["--transcript", transcript]
+    if "file" in request.fields:
+        choices = [f"--{key}={request.fields[key]}" for key in ("channel", "turn") if key in request.fields]
+        session.say(*session.run("segment", recording.audio, *choices, *options))
+        return
+    # A TextGrid that lies beside the sound's file was not selected, and so lends nothing.
+    recording = replace(recording, textgrid=recording.textgrid or _blank(session, "vowels"))
+    target = session.scratch / "draft" / "draft.TextGrid"
+    manifest = write_manifest(recording, session.scratch / "draft.csv")
+    lines = session.run("segment", manifest, "--out", target, *options)
+    _hand_over(session, target)
+    session.say(*(re.sub(f"^Wrote {re.escape(str(target))}", "Drafted", line) for line in lines))
+
+
+def count(session: Session) -> None:
+    """The tally, in the Info window."""
+    received = session.receive()
+    recording = received.recording
+    marks = read_marks(replace(recording, textgrid=recording.textgrid or recording.audio))
+    rows = tally(marks)
+    facts = {"tier": marks.tier, "speaker": marks.turn, "inventory": marks.inventory}
+    about = "".join(f", {key} {value}" for key, value in facts.items() if value)
+    session.say(f"Vowels in {received.name}{about}", "")
+    if rows:
+        session.say(f"{'vowel':8}{'tokens':>7}{'seconds':>9}  {f'of {SECONDS_NEEDED:g} s':16}labels")
+    for row in rows:
+        state = "enough" if row.enough else f"needs {max(SECONDS_NEEDED - row.seconds, 0.01):.2f} more"
+        state = "to be labelled" if row.ipa == UNKNOWN_VOWEL else state
+        session.say(f"{row.ipa:8}{row.tokens:7}{row.seconds:9.2f}  {state:16}{' '.join(row.labels)}")
+    named = [row for row in rows if row.ipa != UNKNOWN_VOWEL]
+    unknown = ", ".join(f"{label} ({number})" for label, number in marks.unknown.items())
+    session.say(
+        *([""] if rows else []),
+        f"Vowels with enough: {sum(row.enough for row in named)} of {len(named)}",
+        f"Tokens excluded, and not counted: {sum(bool(vowel.excluded) for vowel in marks.vowels)}",
+        f"Unknown labels: {unknown or 'none'}",
+        *marks.warnings,
+    )
+
+
+def write_manifest(recording: Recording, path: Path) -> Path:
+    """A manifest of one row, which is how a command is told of one recording's own choices."""
+    names = ("audio", "textgrid", "channel", "turn", "tier", "inventory")
+    cells = {name: value for name in names if (value := getattr(recording, name))}
+    near = [
+        cell.name if isinstance(cell, Path) and cell.parent == path.parent else cell
+        for cell in cells.values()
+    ]
+    with atomic(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([list(cells), near])
+    return path
+
+
+def _template(session: Session) -> str:
+    return str(session.request.path("own_template") or session.request.fields["template"])
+
+
+def _times(session: Session) -> tuple[float, float]:
+    return float(session.request.fields["sound.start"]), float(session.request.fields["sound.end"])
+
+
+def _blank(session: Session, template: str) -> Path:
+    start, end = _times(session)
+    path = session.scratch / "blank" / "blank.TextGrid"
+    write_textgrid(new_textgrid(end - start, template), path)
+    return path
+
+
+def _hand_over(session: Session, path: Path) -> None:
+    """Give Praat a grid, with the sound's name and times."""
+    start, end = _times(session)
+    grid: parselmouth.TextGrid = shifted(path, start)
+    if abs(grid.xmax - end) < 1e-6:  # Praat pairs only equal times without complaint, so rounding is undone.
+        call(grid, "Scale times to", start, end)
+    session.reply.objects[session.request.fields.get("sound.name", "untitled")] = grid

@@ -1,0 +1,68 @@
+"""The commands that measure one recording: into Praat Tables, and on to the review sheet."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+import pandas as pd
+
+from voxlib.acoustics.flags import MEANINGS
+from voxlib.casework import measuring
+from voxlib.praat.exchange import Columns
+from voxlib.praat.objects import Received
+from voxlib.praat.session import Session
+from voxlib.runner import Runner
+
+_TIMES = ("time", "start", "end")
+
+
+def measure(session: Session) -> None:
+    """Tables on the Sound's own timeline and, if a folder is given, the files of `voxlib measure`."""
+    received, measured = _measure(session, session.request.path("out"), review=False)
+    tables = {name: getattr(measured, name) for name in ("tokens", "frames", "pitch", "notes")}
+    # The editor finds the flagged vowels by the number of their TextGrid, which no other object shares.
+    grid = session.request.fields.get("grid.id")
+    tables[f"flagged_{grid}" if grid else "flagged"] = _flagged(measured.tokens)
+    for name, frame in tables.items():
+        session.reply.objects[f"{received.name[:100]}_{name}"] = _columns(frame, received.offset)
+
+
+def review(session: Session) -> None:
+    out = session.request.folder("out")
+    _measure(session, out, review=True)
+    session.say(f"The review sheet is {out / 'review.pdf'}.")
+    session.offer(out / "review.pdf")
+
+
+def _measure(session: Session, out: Path | None, *, review: bool) -> tuple[Received, measuring.Measurements]:
+    with session.keeping(out) if out else nullcontext() as kept:
+        received = session.receive(kept)
+        measured = measuring.measure([received.recording], out=out, review=review, runner=Runner(jobs=1))
+        warnings = measured.notes.loc[measured.notes["kind"] == "warning", "note"]
+        session.say(
+            f"Measured {received.name}",
+            *(f"{name}: {value}" for name, value in measured.totals().items() if name != "Recordings"),
+            *warnings,
+            *([f"The results are in {out}."] if out else []),
+        )
+    return received, measured
+
+
+def _flagged(tokens: pd.DataFrame) -> pd.DataFrame:
+    flagged = tokens.loc[tokens["flags"] != "", ["label", "start", "end", "flags"]]
+    reasons = []
+    for token in tokens.loc[flagged.index].to_dict("records"):
+        values = ", ".join(
+            f"{name.upper()} {'missing' if pd.isna(token[name]) else round(token[name])}"
+            for name in ("f0", "f1", "f2", "f3")
+        )
+        meanings = [f"{flag.capitalize()}: {MEANINGS[flag]}" for flag in token["flags"].split(", ")]
+        reasons.append("\n".join([*meanings, f"In Hz: {values}, with a ceiling of {token['ceiling']:.0f}."]))
+    return flagged.assign(why=reasons)
+
+
+def _columns(frame: pd.DataFrame, offset: float) -> Columns:
+    frame = frame.drop(columns=["recording", measuring.NUMBER], errors="ignore")
+    return {
+        str(name): ((column + offset).round(9) if name in _TIMES and offset else column).tolist()
+        for name, column in frame.items()
+    }

@@ -1,0 +1,116 @@
+"""What every command of the plug-in works with."""
+
+import io
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from validation.errors import InputError
+from validation.runs import AUDIT, check_folder
+from voxlib.praat.exchange import Reply, Request
+from voxlib.praat.objects import Received, receive
+
+#: The subfolder of the results that holds copies of the objects from which they were made.
+KEPT = "from-praat"
+
+#: The entry point of the `voxlib` command, which exits with its status.
+Main = Callable[[list[str]], None]
+
+
+class CommandError(Exception):
+    """A `voxlib` command failed. The text is what it said."""
+
+
+@dataclass
+class Session:
+    request: Request
+    main: Main
+    reply: Reply = field(default_factory=Reply)
+    #: The recordings that came as objects, for messages about their files.
+    received: list[Received] = field(default_factory=list)
+
+    @property
+    def scratch(self) -> Path:
+        """A folder that is removed when the command ends."""
+        return self.request.file("scratch")
+
+    def say(self, *lines: str) -> None:
+        self.reply.lines += lines
+
+    def receive(self, folder: Path | None = None, role: str = "") -> Received:
+        """The request's recording, with any copies in `folder` or else in the scratch folder."""
+        received = receive(self.request, folder or self.scratch, role)
+        self.received.append(received)
+        if folder and received.offset:
+            self.say(
+                f"Times in the saved results count from the start of {received.name}, "
+                f"which is {received.offset:g} s in Praat."
+            )
+        return received
+
+    def run(self, *arguments: object) -> list[str]:
+        """The lines that `voxlib ARGUMENTS` prints. Its failure is raised with its own message."""
+        out, err = io.StringIO(), io.StringIO()
+        try:
+            with redirect_stdout(out), redirect_stderr(err):
+                self.main(list(map(str, arguments)))
+            status: object = 0
+        except SystemExit as stop:
+            status = stop.code
+        lines = out.getvalue().splitlines()
+        remarks = [line for line in err.getvalue().splitlines() if line.strip() and "━" not in line]
+        if status:
+            self.say(*(lines if remarks else []))
+            raise CommandError("\n".join(remarks or lines).removeprefix("Error: "))
+        return [*lines, *remarks]
+
+    @contextmanager
+    def keeping(self, out: Path) -> Iterator[Path]:
+        """A new folder in `out` for the copies that a run reads. It stays only if the run wrote results."""
+        check_folder(out)
+        folder = out / KEPT / f"{datetime.now():%Y%m%d-%H%M%S}-{self.request.job.name[-6:]}"
+        made = [path for path in folder.parents if not path.exists()]
+        before = _audit(out)
+        try:
+            yield folder
+        finally:
+            if _audit(out) == before:
+                shutil.rmtree(folder, ignore_errors=True)
+                for path in made:
+                    with suppress(OSError):
+                        path.rmdir()
+            elif folder.exists():
+                self.say(f"What was taken from Praat is kept in {folder}.")
+
+    def offer(self, path: Path) -> None:
+        """Open a file that was just made, if the form asks for that. A failure here fails nothing."""
+        if self.request.fields.get("open") == "1":
+            try:
+                open_file(path)
+            except InputError as error:
+                self.say(str(error))
+
+
+def _audit(out: Path) -> bytes:
+    return (out / AUDIT).read_bytes() if (out / AUDIT).is_file() else b""
+
+
+def open_file(path: Path) -> None:
+    """Show a file in the program that the system has for it, without waiting."""
+    try:
+        if sys.platform == "win32":
+            os.startfile(path)
+        else:
+            # Newer Praats wait for as long as anything holds the output of a program that they ran.
+            opener, nothing = "open" if sys.platform == "darwin" else "xdg-open", subprocess.DEVNULL
+            subprocess.Popen(
+                [opener, path], stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
+            )
+    except OSError as error:
+        raise InputError(f"{path}: no program could be started to show it. Open it yourself.") from error
