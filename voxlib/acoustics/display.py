@@ -58,8 +58,9 @@ def long_term_spectrum(analysis: Analysis) -> tuple[Floats, Floats]:
     total = np.zeros(len(hertz))
     for times, power in power_spectra(speech, window=_SPECTRUM_WINDOW, hop=_SPECTRUM_WINDOW / 2):
         total += power[contains(analysis.activity, times)].sum(axis=0)
-    kept = (hertz > speech.band.low) & (hertz < speech.band.high)
-    return hertz[kept], decibels(total[kept])
+    # Nearer to half the sampling rate, the spectrum is the resampler's and not the recording's.
+    kept = (hertz > speech.band.low) & (hertz < min(speech.band.high, 0.47 * speech.rate))
+    return hertz[kept].astype(np.float64), decibels(total[kept])
 
 
 def shown_stretch(analysis: Analysis) -> tuple[float, float]:

@@ -15,11 +15,11 @@ Spectra = NDArray[np.complex64]
 #: A Hann window of four periods leaks nothing to the points midway between harmonics.
 PERIODS = 4
 #: A harmonic is clear if it stands this many dB above the floor on either side of it,
-CLEAR_DB = 10.0
+CLEAR_DB = 6.0
 #: and is at most this many dB below the strongest.
 RANGE_DB = 60.0
 #: Noise alone often lifts one harmonic clear, but hardly ever this many in a row.
-IN_A_ROW = 3
+IN_A_ROW = 4
 #: Clearness is limited to this many dB either side of zero.
 CLEARNESS_LIMIT = 40.0
 
@@ -103,7 +103,7 @@ def _highest_and_slope(power: NDArray[np.float32], f0: Floats, band: Band) -> tu
         supported[:, back:] &= clear[:, :-back]
     highest = (supported * count).max(axis=1)
 
-    used = count <= np.maximum(highest, IN_A_ROW - 1)[:, None]
+    used = in_band & (count <= np.maximum(highest, IN_A_ROW - 1)[:, None])
     octaves = np.log2(hertz)
     centred = (octaves - octaves.mean(axis=1, where=used, keepdims=True)) * used
     return (lowest + highest) * f0, np.vecdot(centred, 10 * np.log10(peaks)) / np.vecdot(centred, centred)

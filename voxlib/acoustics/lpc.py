@@ -68,7 +68,7 @@ def _root_cosines(palindromes: Floats) -> Floats:
     recurrence[0, 1] = 1
     matrices = np.tile(recurrence, (*series.shape[:-1], 1, 1))
     matrices[..., -1, :] -= series / 2
-    return np.linalg.eigvals(matrices).real
+    return np.asarray(np.linalg.eigvals(matrices).real)
 
 
 def lpc_cepstra(a: ArrayLike, n: int) -> Floats:

@@ -74,7 +74,7 @@ def stationary_segments(speech: Speech, pitch: PitchTrack) -> Segments:
         bottom = len(excitation_basis)
         residual = power[:, :bottom] * (residual_weights(a) @ tract_basis[:bottom].T)
         cuts = _cut(time[chunk], lags / error[:, None], residual_weights(a))
-        edges.append(time[chunk][cuts - [0, 1]])
+        edges.append(time[chunk][cuts - np.array([0, 1])])
         tract.append(_means(lags, cuts))
         excitation.append(_means(_normalised(residual @ excitation_basis), cuts))
     first, last = np.concatenate(edges).T
