@@ -3,8 +3,10 @@
 import codecs
 import hashlib
 import json
+import locale
 import math
 import os
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +19,13 @@ from validation.errors import InputError
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp932", "gb18030", "cp949"] + [
     f"cp{page}" for page in (1252, 1250, 1257, 1251, 1253, 1254, 1255, 1256)
 ]
+#: The letters beyond ASCII of the languages that each Latin code page serves.
+_ALPHABETS = {
+    "cp1252": "äöüßé àâçéèêëîïôùûüœ áéíóúñü áâãàçéêíóôõú àèéìòù åäöé åæøé áðéíóúýþæö",
+    "cp1257": "ąčęėįšųūž āčēģīķļņšūž äöõüšž",
+    "cp1250": "ąćęłńóśźż áčďéěíňóřšťúůýž áäčďéíĺľňóôŕšťúýž áéíóöőúüű čćđšž ăâîşţ",
+    "cp1254": "çğıöşüİ",
+}
 
 
 @contextmanager
@@ -40,13 +49,31 @@ def open_text(path: Path) -> TextIO:
                     continue
             except UnicodeDecodeError:
                 pass
-            from charset_normalizer import from_bytes
-
-            match = from_bytes(block, cp_isolation=_ENCODINGS, threshold=0.5).best()
-            if match is None or "\0" in str(match):
-                raise UnicodeError
-            return path.open(encoding=match.encoding)
+            return path.open(encoding=_other_encoding(block))
     return path.open(encoding="utf-8-sig")
+
+
+def _other_encoding(block: bytes) -> str:
+    """The encoding of text that is not UTF-8.
+
+    charset-normalizer cannot tell the Latin code pages apart from a few names: it reads Šarūnas as Ðarûnas.
+    Among those, take the one that spells a single language best, and on a tie this computer's own.
+    """
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(block, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    if match is None or "\0" in str(match):
+        raise UnicodeError
+    other_script = re.search(rb"[\x80-\xff]{5}", block) and match.encoding not in _ALPHABETS
+    if match.encoding.startswith("utf") or other_script:
+        return match.encoding
+
+    def misfit(page: str) -> tuple[int, bool]:
+        signs = bytes(byte for byte in set(block) if byte > 127).decode(page, "replace")
+        strays = (set(signs) - set(letters + letters.upper()) for letters in _ALPHABETS[page].split())
+        return min(map(len, strays)), page != locale.getencoding()
+
+    return min(_ALPHABETS, key=misfit)
 
 
 def sha256(path: Path) -> str:

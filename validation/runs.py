@@ -214,7 +214,7 @@ def _writing(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _exclusive(folder: Path) -> Iterator[Path]:
-    """Wait for any other run on this folder, and yield an empty scratch folder. A killed run holds no lock."""
+    """Wait for any other run on this folder, and yield a scratch folder. A killed run holds no lock."""
     from filelock import FileLock, Timeout
 
     scratch = folder / _RUNS / _SCRATCH

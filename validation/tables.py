@@ -63,7 +63,7 @@ class TextTable:
         """All cells as text, "" where empty. For millions of rows, use `columns` and `labels` instead."""
         return pd.DataFrame({name: np.asarray(self.labels(name), dtype=object) for name in self._pieces})
 
-    def labels(self, column: str) -> pd.Categorical:
+    def labels(self, column: str) -> "pd.Categorical[str]":
         """A column of text that repeats, such as speakers, at a few bytes a row."""
         index: dict[str, int] = {}
         codes = [

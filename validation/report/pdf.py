@@ -28,8 +28,8 @@ _LOGO_HEIGHT = 26.0
 
 
 def _style(size: float, before: float, after: float, **more: Any) -> ParagraphStyle:
-    more = {"fontName": REGULAR, "textColor": INK, "leading": 1.38 * size, "allowWidows": 0} | more
-    return ParagraphStyle("", fontSize=size, spaceBefore=before, spaceAfter=after, **more)
+    usual: dict[str, Any] = {"fontName": REGULAR, "textColor": INK, "leading": 1.38 * size, "allowWidows": 0}
+    return ParagraphStyle("", fontSize=size, spaceBefore=before, spaceAfter=after, **(usual | more))
 
 
 _STYLES = {
@@ -206,14 +206,15 @@ def _table(table: blocks.Table) -> Iterator[Flowable]:
         yield _paragraph("None.", "body")
     else:
         yield from table_grids(columns_of(table.frame.head(table.pdf_rows)), _ROOM)
-    more = f"The first {table.pdf_rows:,} of {len(table.frame):,} rows; see {table.csv or 'the workbook'} for all."
+    home = table.csv or "the workbook"
+    more = f"The first {table.pdf_rows:,} of {len(table.frame):,} rows; see {home} for all."
     yield from _caption(f"{table.caption} {more if len(table.frame) > table.pdf_rows else ''}".strip())
 
 
 def _side_by_side(rows: list[list[Any]], widths: list[float], *style: Any) -> Flowable:
     plain = [("VALIGN", "TOP"), ("LEFTPADDING", 0), ("RIGHTPADDING", 0), ("FONTNAME", REGULAR)]
     commands: Any = [(name, (0, 0), (-1, -1), value) for name, value in plain]
-    return platypus.Table(rows, widths, style=[*commands, *style], hAlign="LEFT", spaceAfter=2)
+    return platypus.Table(rows, widths, style=[*commands, *style], hAlign="LEFT", spaceAfter=5)
 
 
 def _chart_rows(block: blocks.Charts) -> Iterator[Flowable]:

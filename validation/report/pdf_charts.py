@@ -52,7 +52,8 @@ class ChartDrawing(Flowable):
         for trace in self.plot.traces:
             if trace.label:
                 entries.setdefault(printable(trace.label) + self._remark(trace), trace)
-        placed, x, depth, tallest = [], self.left, 0.0, 0.0
+        placed: list[tuple[Trace, list[str], float, float]] = []
+        x, depth, tallest = self.left, 0.0, 0.0
         for label, trace in entries.items():
             lines = wrap(label, room - self.left - _KEY, _SIZE)
             needed = _KEY + width("\n".join(lines), _SIZE)

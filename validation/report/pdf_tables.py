@@ -137,7 +137,7 @@ def table_grids(columns: Sequence[tuple[str, Sequence[Value]]], room: float) -> 
         return sum(column.least * size + 2 * _PAD_X for column in group) <= room
 
     first, *others = every = [_column(header, values) for header, values in columns]
-    size = next((size for size in _SIZES if fits(every, size)), _SIZES[-1])
+    size = next((size for size in _SIZES if fits(every, 1.1 * size)), _SIZES[-1])  # with room to spare
     groups = [[first]]
     for column in others:
         if not fits([*groups[-1], column], size):

@@ -83,7 +83,8 @@ def _summary_rows(report: blocks.Report) -> Iterator[tuple[str, list[Value]]]:
             rows = [("prose", [str(name), native(value)]) for name, value in block.rows.items()]
         if rows and headings:
             yield "prose", []
-            yield from (("section", [heading.text]) for heading in headings)
+            for heading in headings:
+                yield "section", [heading.text]
             headings = []
         yield from rows
 

@@ -111,7 +111,7 @@ def _series(trace: Trace, index: int, x: AxDataSource, y: NumDataSource, as_bars
         fill = GraphicalProperties(solidFill=look.fill[1:], ln=thin)
         return Series(index, index, label, fill, cat=x, val=y, invertIfNegative=False)
     marker = Marker("none")
-    dash = _DASHES.get(len(look.dashes)) or ("sysDot" if look.dashes[0] == 1 else "dash")
+    dash: Any = _DASHES.get(len(look.dashes)) or ("sysDot" if look.dashes[0] == 1 else "dash")
     line = thin if trace.kind == "band" else LineProperties(solidFill=colour, w=19050, prstDash=dash)
     if trace.kind in ("points", "marker"):
         line = LineProperties(noFill=True)

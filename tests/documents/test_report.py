@@ -1,0 +1,76 @@
+import re
+import subprocess
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from pypdf import PdfReader
+
+from validation.report import blocks as b
+from validation.report import workbook
+from validation.report.axes import draw
+from validation.report.formats import shown
+from validation.report.write import write_pdf, write_workbook
+
+KINDS = ("line", "step", "points", "marker", "bars", "band", "vline")
+SERIES = [b.Series(kind, [1, 2, np.nan], [3, 4, 5], kind, [2, 3, 4] * (kind == "band")) for kind in KINDS]
+CHART = b.Chart("$\\broken{$", "x", "y", SERIES, y_limits=(6, 0))
+REPORT = b.Report(
+    "Ąžuolas ɔː <b>&amp; 中",
+    [
+        b.Text("The finding", "finding"),
+        b.Facts({"Cllr": 0.25}),
+        b.Table("a/b" * 20, pd.DataFrame({"label": ["=yeah", "a\x07", "007"], "x": [1e-9, np.nan, 2.5]})),
+        b.Table("a/b" * 20, pd.DataFrame({f"c{n}": ["f" * 64, "word " * 150] for n in range(12)})),
+        b.Table("Tall", pd.DataFrame({"text": ["line\n" * 200 + "last"]})),
+        b.Table("Empty", pd.DataFrame()),
+        b.Charts([CHART, b.Chart("Nothing", "", "", [b.Series("", [], [])])]),
+        b.Signatures({"Examiner": ""}),
+    ],
+    banner="Synthetic & safe",
+)
+
+
+def test_pdf_keeps_its_text_and_stays_on_the_page(tmp_path, program):
+    write_pdf(REPORT, tmp_path / "r.pdf")
+    pages = [page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages]
+    assert "Ąžuolas ɔː <b>&amp; [U+4E2D]" in pages[0]
+    for number, text in enumerate(pages, 1):
+        assert "Synthetic & safe" in text and f"Page {number} of {len(pages)}" in text
+    assert "".join(pages).count("word") >= 12 * 150 and "last" in "".join(pages)
+    boxes = subprocess.check_output([program("pdftotext"), "-bbox", tmp_path / "r.pdf", "-"]).decode()
+    assert max(map(float, re.findall(r'xMax="([\d.]+)"', boxes))) < 595.3 - 53
+
+
+def test_workbook(tmp_path):
+    write_workbook(REPORT, tmp_path / "w.xlsx")
+    summary, table, _, _, _, chart, _ = openpyxl.load_workbook(tmp_path / "w.xlsx").worksheets
+    assert ("Cllr", 0.25) in list(summary.values)
+    assert list(table.values) == [("label", "x"), ("=yeah", 1e-9), ("a[U+0007]", None), ("007", 2.5)]
+    assert (table["A2"].data_type, table.freeze_panes, len(table.title)) == ("s", "A2", 31)
+    assert [cell.value for cell in chart[2][:2]] == [1, 3]
+    assert chart._charts[0].y_axis.scaling.orientation == "maxMin"
+
+
+@pytest.mark.parametrize("csv", ["", "trials.csv"])
+def test_a_long_table_points_to_its_csv(tmp_path, monkeypatch, csv):
+    monkeypatch.setattr(workbook, "MAX_ROWS", 200)
+    frame = pd.DataFrame({"x": range(5001)})
+    write_workbook(b.Report("R", [b.Table("All", frame, csv=csv)]), tmp_path / "w.xlsx")
+    assert (csv or "w-2-all.csv") in openpyxl.load_workbook(tmp_path / "w.xlsx")["All"]["A1"].value
+    assert [len(pd.read_csv(path)) for path in tmp_path.glob("*.csv")] == ([] if csv else [5001])
+
+
+def test_drawing_on_an_axis(tmp_path):
+    figure = Figure()
+    draw(CHART, ax := figure.add_subplot())
+    figure.savefig(tmp_path / "c.png")
+    assert ax.get_ylim() == (6, 0)
+    assert tuple(text.get_text() for text in ax.get_legend().get_texts()) == KINDS
+
+
+def test_number_formats():
+    values = [None, 0.21834, 3.2e-7, -0.0042, 48213, 2.0, float("inf")]
+    assert list(map(shown, values)) == ["–", "0.218", "3.2e−7", "−0.0042", "48,213", "2", "∞"]

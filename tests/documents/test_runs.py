@@ -1,0 +1,102 @@
+import errno
+import itertools
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from validation.errors import InputError
+from validation.runs import changed_files, check_folder, publish, read_audit
+
+
+def run(folder, text, names=("report.pdf", "workbook.xlsx"), inputs=()):
+    writers = dict.fromkeys(names, lambda path: path.write_text(text))
+    return publish(folder, writers, inputs=inputs, record={"settings": {"x": float("nan")}})
+
+
+def top(folder):
+    return {path.name: path.read_text() for path in folder.glob("*.*") if path.name != "audit.json"}
+
+
+def test_earlier_runs_and_users_files_are_kept(tmp_path):
+    first = run(tmp_path, "one")
+    (tmp_path / "workbook.xlsx").write_text("edited")
+    (tmp_path / "trials.csv").write_text("mine")
+    (tmp_path / "notes.txt").write_text("notes")
+    second = run(tmp_path, "two", ["trials.csv"])
+    assert top(tmp_path) == {"trials.csv": "two", "notes.txt": "notes"}
+    assert top(first) == {"report.pdf": "one", "workbook.xlsx": "one"}
+    assert top(Path(f"{second}-replaced")) == {"workbook.xlsx": "edited", "trials.csv": "mine"}
+    assert read_audit(tmp_path)["settings"] == {"x": None}
+
+
+def test_an_input_is_never_replaced_or_moved(tmp_path):
+    run(tmp_path, "one", ["a.csv"])
+    for names in (["a.csv"], ["b.csv"]):
+        with pytest.raises(InputError, match="is an input"):
+            run(tmp_path, "two", names, [tmp_path / "a.csv"])
+    with pytest.raises(InputError, match="is a file"):
+        check_folder(tmp_path / "a.csv" / "out")
+    run(tmp_path, "one", ["a.csv"], [tmp_path / "a.csv"])
+    assert top(tmp_path) == {"a.csv": "one"}
+
+
+def test_changes_are_found_after_a_move(tmp_path):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/q.wav").write_text("audio")
+    name = run(tmp_path / "a/out", "one", inputs=[tmp_path / "a/q.wav"]).name
+    case = (tmp_path / "a").rename(tmp_path / "b")
+    assert changed_files(case / "out") == changed_files(case / "out/runs" / name) == []
+    (case / "q.wav").write_text("other")
+    (case / "out/report.pdf").unlink()
+    assert changed_files(case / "out") == ["Output report.pdf is missing.", "Input ../q.wav has changed."]
+
+
+@pytest.mark.parametrize("fault", ["full disk", "open in Excel"])
+def test_a_failed_run_leaves_the_earlier_one(tmp_path, monkeypatch, fault):
+    run(tmp_path, "one")
+    rename = Path.rename
+
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    def held(source, target):
+        if source == tmp_path / "workbook.xlsx":
+            raise PermissionError(errno.EACCES, "In use")
+        return rename(source, target)
+
+    monkeypatch.setattr(*((os, "fsync", full) if fault == "full disk" else (Path, "rename", held)))
+    with pytest.raises(InputError, match=r"No space left|workbook.xlsx.*Close it"):
+        run(tmp_path, "two")
+    assert top(tmp_path) == {"report.pdf": "one", "workbook.xlsx": "one"}
+    assert changed_files(tmp_path) == []
+
+
+def test_a_kill_at_any_rename_loses_nothing(tmp_path, monkeypatch):
+    """A copy of the folder before each rename is what a kill at that moment would leave."""
+    folder, count = tmp_path / "out", itertools.count()
+    run(folder, "one")
+    (folder / "mine.csv").write_text("mine")
+
+    def copying(real):
+        return lambda *paths: (shutil.copytree(folder, tmp_path / f"kill{next(count)}"), real(*paths))[1]
+
+    with monkeypatch.context() as patch:
+        for name in ("rename", "replace"):
+            patch.setattr(Path, name, copying(getattr(Path, name)))
+        run(folder, "two", ["report.pdf", "mine.csv"])
+    assert next(count) > 8
+    for left in tmp_path.glob("kill*"):
+        assert set(top(left).values()) - {"mine"} in ({"one"}, {"two"}, set())
+        run(left, "three", ["new.csv"])
+        assert set(top(left).values()) - {"mine"} == {"three"}
+        assert {"one", "mine"} <= {path.read_text() for path in left.rglob("*.*") if path.is_file()}
+
+
+def test_runs_at_once_do_not_mix(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        runs = list(pool.map(lambda text: run(tmp_path, text), "abcd"))
+    assert [set(top(folder).values()) for folder in runs] == [{text} for text in "abcd"]
+    assert top(tmp_path) == top(max(runs))

@@ -1,0 +1,130 @@
+import csv
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from validation import table_sources
+from validation.errors import InputError
+from validation.tables import read_table, write_csv
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(text=None, encoding="utf-8", max_rows=1000):
+        if text is not None:
+            (tmp_path / "t").write_bytes(text.encode(encoding))
+        return read_table(tmp_path / "t", required=["speaker"], known=["start"], max_rows=max_rows)
+
+    return run
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("speaker,start\n007,1.5\n7,2\nNA,\n", [2, 3, 4]),
+        ("sep=;\r\nSpeaker;START\r\n007;1,5\r\n7;2\r\nNA\r\n", [3, 4, 5]),
+        ("My list, 2026\n\n\tSpeaker \tStart (s)\n\t007\t1.5\n\t\t\n\t 7\t2\t\t\n\tNA", [4, 6, 7]),
+        ('speaker,start,note\r007,"1,5","a\rb"\r7,2\rNA,NA\r', [2, 4, 5]),
+    ],
+)
+def test_a_table_reads_alike_however_it_was_saved(read, text, lines, encoding):
+    table = read(text, encoding)
+    assert table.frame["speaker"].tolist() == ["007", "7", "NA"]
+    np.testing.assert_array_equal(table.numbers("start"), [1.5, 2, np.nan])
+    assert table.lines.tolist() == lines
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Jürgen Müller", "François", "Peña"]),
+        ("cp1250", ["Łukasz Wałęsa", "Dvořák", "Żółć"]),
+        ("cp1257", ["Šarūnas Ąžuolas", "Eglė Petraitytė", "Kęstutis"]),
+        ("cp1251", ["Александр Иванов", "Мария Петрова"]),
+        ("utf-8", ["ɑ̃ːʃ", "ǃʘ", "中"]),
+    ],
+)
+def test_code_pages(read, encoding, names):
+    assert read("speaker;start\n" + ";1\n".join(names), encoding).frame["speaker"].tolist() == names
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234", "0,5"], [1.234, 0.5]),
+        (["1.234", "2.000,5"], [1234, 2000.5]),
+        (["1 234,5", "−2E-3", "-Inf"], [1234.5, -0.002, -np.inf]),
+    ],
+)
+def test_numbers(read, cells, values):
+    assert read("speaker;start\n" + "".join(f"a;{c}\n" for c in cells)).numbers("start").tolist() == values
+
+
+@pytest.mark.parametrize("cells", [["1,234", "7"], ["1.234", "0,5"], ["1_0"], ["1e999"], ["3 s"]])
+def test_doubtful_numbers_are_refused(read, cells):
+    with pytest.raises(InputError, match=f"line 2: '{cells[0]}'"):
+        read("speaker;start\n" + "".join(f"a;{c}\n" for c in cells)).numbers("start")
+
+
+def test_flags_and_all_their_faults(read):
+    assert read("speaker\nWAHR\nno\n1\nFAŁSZ\n").flags("speaker").tolist() == [True, False, True, False]
+    with pytest.raises(InputError, match=r"(?s)line 2: 'maybe'.*line 4: an empty cell"):
+        read("speaker,start\nmaybe,1\nyes,1\n,1\n").flags("speaker")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("speaker\n", "no rows"),
+        ("name,start\na,1\n", "no column 'speaker'"),
+        ("speaker,Speaker\na,b\n", "Two columns"),
+        ("speaker,start (ms)\na,1\n", "meant as 'start'"),
+        ("speaker,start\na,1\nb,1,5\n", "line 3: the row has more cells"),
+        ('speaker,start\na,1\n"b,1\nc,2\n', "line 3: a quotation mark"),
+        ('speaker,start\n"a,1\n"b,2\n', "line 2: the cell under 'speaker'"),
+        ("speaker\n" + "a\n" * 1001, "limit of 1,000 rows"),
+    ],
+)
+def test_refusals(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_blocks_join_up(read, monkeypatch):
+    monkeypatch.setattr(table_sources, "_BLOCK_CHARACTERS", 50)
+    table = read("speaker,start,note\n" + "".join(f's{n % 7},{n}.5,"a\nb"\n' for n in range(120)))
+    assert table.numbers("start").tolist() == [n + 0.5 for n in range(120)]
+    assert list(table.labels("speaker")) == [f"s{n % 7}" for n in range(120)]
+    assert table.lines.tolist() == list(range(2, 242, 2))
+
+
+def test_workbook(read, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet()
+    for row in (["Title"], [], ["Speaker", "Start"], [7, 1.234], [None, 2], ["NA", "=1+1"]):
+        sheet.append(row)
+    sheet["A4"].number_format = "000"
+    sheet.merge_cells("A4:A5")
+    book.save(tmp_path / "t")
+    with pytest.raises(InputError, match="cell B6: the formula"):
+        read()
+    sheet["B6"] = 3
+    book.save(tmp_path / "t")
+    table = read()
+    assert table.frame["speaker"].tolist() == ["007", "007", "NA"]
+    assert (table.numbers("start").tolist(), table.lines.tolist()) == ([1.234, 2, 3], [4, 5, 6])
+
+
+@given(st.lists(st.tuples(st.text('a,"\r\n ə='), st.floats(allow_nan=False)), min_size=1))
+def test_csv_is_read_back_exactly(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("csv") / "t.csv"
+    write_csv(pd.DataFrame(rows), path)
+    with path.open(encoding="utf-8", newline="") as stream:
+        assert [(text, float(number)) for text, number in list(csv.reader(stream))[1:]] == rows

@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import BaseModel
+
+from validation.errors import InputError
+from validation.toml_files import read_toml, write_toml
+
+
+class Exhibit(BaseModel):
+    audio: str
+    channel: int | None = None
+
+
+class Case(BaseModel):
+    format_version: int = 1
+    examiner: str = ""
+    known: list[Exhibit] = []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1257"])
+def test_encodings_and_paths(tmp_path, encoding):
+    text = "examiner = \"Eglė Šarūnaitė\" # C:\\new\r\n[[known]]\r\naudio = 'new\\table.wav'\r\n"
+    (tmp_path / "c").write_bytes(text.encode(encoding))
+    expected = Case(examiner="Eglė Šarūnaitė", known=[Exhibit(audio="new\\table.wav")])
+    assert read_toml(tmp_path / "c", Case) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('examiner = "new\\table.wav"', r"(?s)line 1.*backslash"),
+        ('examiner = "C:\\Users"', "backslash"),
+        ("examiner = “Ann”", "curly"),
+        ("format_version = 2\nnovel = 1", "newer release"),
+        ('[[known]]\naudio = "a"\nexaminer = "b"', r"known\[1\].examiner: .*to the top"),
+        ('audio = "a"', r"under \[known\]"),
+        ('[known]\naudio = "a"', r"\[\[known\]\]"),
+        ('examner = ""\n[[known]]\nchannel = "x"', r"(?s)mean 'examiner'.*audio: is missing.*channel = 'x'"),
+    ],
+)
+def test_refusals(tmp_path, text, message):
+    (tmp_path / "c").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        read_toml(tmp_path / "c", Case)
+
+
+@given(st.text("\\\"'#nt\n\t\b\f\u00a0ə "))
+def test_what_is_written_is_read_back(tmp_path_factory, text):
+    path, case = tmp_path_factory.mktemp("toml") / "c", Case(examiner=text, known=[Exhibit(audio=text)])
+    write_toml(case, path, comment="A case")
+    assert read_toml(path, Case) == case
