@@ -85,9 +85,11 @@ def degraded(studio: list[Recording]) -> None:
 
 
 def as_they_are(recordings: list[Recording]) -> None:
-    prints, wide, snrs = [], defaultdict(list), defaultdict(list)
+    prints, phrases, wide, snrs = [], [], defaultdict(list), defaultdict(list)
     for recording in recordings:
-        loaded = load(recording, marks=False)
+        loaded = load(recording)
+        words = [word.text for word in loaded.marks.words]
+        phrases.append({tuple(words[at : at + 8]) for at in range(len(words) - 7)})
         quality = measure_quality(loaded)
         prints.append(fingerprint(loaded.speech))
         wide[recording.condition].append(quality.band == WIDE)
@@ -97,11 +99,16 @@ def as_they_are(recordings: list[Recording]) -> None:
         print(f"| {name} | {len(wide[name])} | {sum(wide[name])} | {spread(snrs[name], 0)} |")
     shares = defaultdict(list)
     for index, one in enumerate(recordings):
-        for other, share in zip(recordings, differences(prints[index], prints[:index]), strict=False):
-            same = "one session" if one.session == other.session else "one speaker, two sessions"
-            shares[same if one.speaker == other.speaker else "two speakers"].append(share)
+        for before, share in enumerate(differences(prints[index], prints[:index])):
+            other = recordings[before]
+            kind = "two speakers" if one.speaker != other.speaker else "one speaker, two sessions"
+            if (one.speaker, one.session) == (other.speaker, other.session):
+                kind = "one session"
+            if phrases[index] & phrases[before]:
+                kind += ", eight words in a row in common"
+            shares[kind].append(share)
     print("\n| Recordings of | Pairs | Taken for copies | Fewest bits different |\n| --- | --- | --- | --- |")
-    for name, found in shares.items():
+    for name, found in sorted(shares.items()):
         print(f"| {name} | {len(found)} | {sum(s <= MOST_DIFFERENT for s in found)} | {min(found):.0%} |")
 
 

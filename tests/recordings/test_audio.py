@@ -28,10 +28,10 @@ def write_mp3(path, rate, **options):
         file.mux([*stream.encode(frame), *stream.encode(None)])
 
 
-def assert_as_in_praat(path):
+def assert_as_in_praat(path, part=slice(4000, 10000)):
     praat, ours = parselmouth.Sound(str(path)).values[0], read_audio(path).samples
     assert abs(len(ours) - len(praat)) <= 4 * 1152
-    np.testing.assert_allclose(ours[4000:10000], praat[4000:10000], atol=1e-3)
+    np.testing.assert_allclose(ours[part], praat[part], atol=1e-3)
 
 
 @pytest.mark.parametrize("rate", [8000, 16000, 22050, 48000])
@@ -49,6 +49,12 @@ def test_an_mp3_cut_from_a_stream_is_on_praats_timeline(tmp_path, rate, dropped)
         packets = [bytes(packet) for packet in file.demux()]
     (tmp_path / "cut.mp3").write_bytes(b"".join(packets[dropped:]))
     assert_as_in_praat(tmp_path / "cut.mp3")
+
+
+def test_two_mp3s_joined_are_on_praats_timeline(tmp_path):
+    write_mp3(tmp_path / "a.mp3", 16000)
+    (tmp_path / "b.mp3").write_bytes(2 * (tmp_path / "a.mp3").read_bytes())
+    assert_as_in_praat(tmp_path / "b.mp3", slice(45000, 50000))
 
 
 @pytest.mark.parametrize(

@@ -90,6 +90,11 @@ def test_a_call_saved_at_a_high_rate_is_still_a_call(shared, wav, raised):
     assert quality.band == TELEPHONE and 3250 <= quality.bandwidth <= 4250
 
 
+def test_a_steady_voice_with_a_falling_spectrum_is_wide(wav):
+    voice = sum(np.sin(2 * np.pi * 120 * k * TIME[:32000]) / k**2 for k in range(1, 65))
+    assert measure_quality(load(wav(voice / 2, subtype="FLOAT"))).band == WIDE
+
+
 def test_copies_are_found_and_other_recordings_are_not(shared, wav, studio):
     narrow = in_band(studio, TELEPHONE).samples
     others = [

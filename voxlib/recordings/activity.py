@@ -85,7 +85,7 @@ def _sustain(band: NDArray[np.float32]) -> NDArray[np.float32]:
 
 def speech_in(frames: Frames, within: Spans) -> Spans:
     """The stretches of speech among the frames, inside the spans `within`."""
-    times = frames.times[_loud(frames)]
+    times = frames.times[_loud(frames) & ~_held_notes(frames)]
     runs = merge(np.column_stack([times - HOP / 2, times + HOP / 2]), gap=HOP / 2)
     stretches = merge(runs[runs[:, 1] - runs[:, 0] > _SHORTEST - HOP / 2], gap=_PAUSE + HOP / 2)
     parts = np.searchsorted(frames.times, stretches)
@@ -110,13 +110,23 @@ def _loud(frames: Frames) -> NDArray[np.bool_]:
     return loud
 
 
+def _held_notes(frames: Frames) -> NDArray[np.bool_]:
+    """Whether each frame lies in `_HELD` seconds of music: partials that stay put, and no pause."""
+    size = round(_HELD / HOP)
+    count = len(frames.times) // size
+    if not count:
+        return np.zeros(len(frames.times), dtype=bool)
+    level, sustain = (
+        values[: count * size].reshape(count, size) for values in (frames.level, frames.sustain)
+    )
+    low, high = np.percentile(level, [5, 95], axis=1)
+    held = (np.median(sustain, axis=1) > 0.6) & (high - low < _DEPTH)
+    return np.asarray(held[np.minimum(np.arange(len(frames.times)) // size, count - 1)])
+
+
 def _is_speech(frames: Frames, part: slice) -> bool:
-    """Whether a loud stretch is neither a tone, nor steady noise, nor held notes."""
+    """Whether a loud stretch is neither a tone nor steady noise."""
     levels = frames.level[part]
     low, middle, high = np.percentile(levels, [10, 50, 90])
-    strong = levels >= middle
-    if frames.tonal[part][strong].mean() > 0.8:
-        return False
-    if len(levels) * HOP <= _HELD:
-        return True
-    return bool(high - low > _STEADY and np.median(frames.sustain[part][strong]) < 0.6)
+    tone = frames.tonal[part][levels >= middle].mean() > 0.8
+    return not tone and bool(len(levels) * HOP <= _HELD or high - low > _STEADY)

@@ -12,7 +12,7 @@ from voxlib.recordings.choices import ChannelChoiceError
 from voxlib.recordings.decoding import Decoder, open_audio
 from voxlib.recordings.filters import Samples
 
-#: The longest stretch held in memory.
+#: The longest stretch held in memory, at rates up to 48 kHz.
 MAX_STRETCH_HOURS = 4
 #: How far, in seconds, a stated end may lie from the audio's: codecs pad, and people round.
 END_TOLERANCE = 0.25
@@ -92,7 +92,7 @@ def _read(
 ) -> Audio:
     """Read the stretch, and add the whole file's inner products between channels to `products`."""
     stop = np.inf if end is None else end
-    _check_stretch(decoder.path, min(stop, decoder.expected) - start)
+    _check_stretch(decoder.path, min(stop, decoder.expected) - start, rate)
     # Starting on a whole second, well before the stretch, gives the samples that the whole file would.
     lead, tail = max(0, int(start) - 1), stop + 1
     resampler = soxr.ResampleStream(decoder.rate, rate, 1) if rate != decoder.rate else None
@@ -110,7 +110,7 @@ def _read(
             peaks.append(_flat_peaks(block[channel - 1, begin:finish], lossless=decoder.lossless))
         part = np.ascontiguousarray(block[channel - 1, low:high])
         kept += (resampler.resample_chunk(part) if resampler else part).data
-        _check_stretch(decoder.path, len(kept) / 4 / rate - 3)
+        _check_stretch(decoder.path, len(kept) / 4 / rate - 3, rate)
     if resampler:
         kept += resampler.resample_chunk(np.zeros(0, dtype=np.float32), last=True).data
     duration = decoder.length / decoder.rate
@@ -131,10 +131,11 @@ def _read(
     return Audio(samples, rate, head / rate, Source(*facts, tuple(warnings), channel))
 
 
-def _check_stretch(path: Path, seconds: float) -> None:
-    if seconds > MAX_STRETCH_HOURS * 3600:
+def _check_stretch(path: Path, seconds: float, rate: int) -> None:
+    hours = MAX_STRETCH_HOURS * min(1, 48000 / rate)
+    if seconds > hours * 3600:
         raise InputError(
-            f"{path}: more than the limit of {MAX_STRETCH_HOURS} hours at once. Choose a stretch with "
+            f"{path}: more than the limit of {hours:.2g} hours at once. Choose a stretch with "
             "`start` and `end` in a manifest, or cut one with `voxlib process`."
         )
 

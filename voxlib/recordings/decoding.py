@@ -134,16 +134,19 @@ class Decoder:
     def _mp3_pieces(self) -> Iterator[Block]:
         self._stream.codec_context.options = {"flags2": "+skip_manual"}
         delay, lost, stored = mp3.DELAY, 0, 0
+        silence = np.zeros((self.channels, 1152 if self.rate >= 32000 else 576), dtype=np.float32)
         for number, packet in enumerate(self._container.demux(self._stream)):
             frames = self._decode(packet)
+            if frames is None and mp3.TAG_FRAME.search(bytes(packet)):  # Where two files were joined.
+                frames = [silence]
             if frames is None:
                 lost += packet.size > 0 and bytes(packet)[0] == 0xFF  # Anything else is a tag, not audio.
                 continue
             needed, held = mp3.reservoir(bytes(packet))
             kept = frames if needed <= stored else []
             stored += held
-            if number == 0 and frames and mp3.follows_tag_frame(self.path, packet.pos or 0):
-                kept = [np.zeros_like(frames[0]), *kept]
+            if number == 0 and mp3.follows_tag_frame(self.path, packet.pos or 0):
+                kept = [silence, *kept]
             for frame in kept:
                 yield frame[:, delay:]
                 delay = max(0, delay - frame.shape[1])

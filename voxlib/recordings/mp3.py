@@ -9,7 +9,7 @@ from pathlib import Path
 
 #: The samples that Praat drops from the start.
 DELAY = 625
-_TAG_FRAME = re.compile(rb"\xff[\xe0-\xff].{11,36}(Xing|Info|VBRI)", re.DOTALL)
+TAG_FRAME = re.compile(rb"\xff[\xe0-\xff].{11,36}(Xing|Info|VBRI)", re.DOTALL)
 _LONGEST_FRAME = 1500
 
 
@@ -17,7 +17,7 @@ def follows_tag_frame(path: Path, position: int) -> bool:
     """Whether a Xing, Info or VBRI frame precedes the first frame of audio, at byte `position`."""
     with path.open("rb") as stream:
         before = stream.seek(max(0, position - _LONGEST_FRAME))
-        return bool(_TAG_FRAME.search(stream.read(position - before)))
+        return bool(TAG_FRAME.search(stream.read(position - before)))
 
 
 def reservoir(frame: bytes) -> tuple[int, int]:

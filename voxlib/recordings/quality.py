@@ -18,6 +18,13 @@ NOISY = 15.0
 #: Below this bandwidth in Hz, a recording is analysed in the telephone band.
 WIDE_FROM = 5000.0
 _SNR_RANGE = (-10.0, 90.0)
+#: A strip of the spectrum moves with the speech if its loud level is this many dB above its quiet one.
+_MOVES = 8.0
+#: How many dB below the level of 2 to 3.25 kHz a strip may lie and still carry the signal. Hiss laid over a
+#: call is steady and far below; noise that merely masks a wide recording is not far below.
+_BELOW_IF_MOVING, _BELOW_IF_STEADY = 42.0, 12.0
+#: In dB against the strongest strip.
+_FAINTEST = -70.0
 
 
 @dataclass(frozen=True)
@@ -82,9 +89,11 @@ def _bandwidth(frames: Frames, spoken: Spans) -> float:
     loud_power = np.percentile(strips[speaking] if speaking.any() else strips, 97, axis=0)
     loud, quiet = decibels(np.array([loud_power, np.percentile(strips, 10, axis=0)]))
     middle = loud[2000 // STRIP : 3250 // STRIP].mean()
-    moves = (loud - quiet > 8) & (loud > middle - 42)
-    carries = (moves | (loud > middle - 12)) & (loud > -70)
     strongest = int(loud.argmax())
+    moves = loud - quiet > _MOVES
+    if not moves[strongest]:  # A steady sound cannot be told from noise, so all that is there counts.
+        moves[:] = True
+    carries = (loud > middle - np.where(moves, _BELOW_IF_MOVING, _BELOW_IF_STEADY)) & (loud > _FAINTEST)
     ended = ~np.r_[carries, False] & ~np.r_[carries[1:], False, False]
     bandwidth = float((strongest + ended[strongest:].argmax()) * STRIP)
     return min(bandwidth, TELEPHONE.rate / 2) if _mirrored(strips[speaking]) else bandwidth
