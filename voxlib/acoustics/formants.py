@@ -127,7 +127,15 @@ def _spectra(speech: Speech, times: NDArray[np.float64]) -> NDArray[np.complex64
     rows = windows(speech, times, _EXCERPT)
     position = np.linspace(0, 1, rows.shape[1], dtype=np.float32)
     rows *= np.sin(np.pi / 2 * np.minimum(4 * np.minimum(position, 1 - position), 1)) ** 2
-    return fft.rfft(rows)
+    # A harmonic at the ceiling is sampled twice a period, so even the fraction of a sample counts.
+    place = (times - speech.offset) * speech.rate
+    return _advance(fft.rfft(rows), (place - np.rint(place))[:, None])
+
+
+def _advance(spectrum: NDArray[np.complex64], samples: ArrayLike) -> NDArray[np.complex64]:
+    """The spectra of the same signals, sampled later by a fraction of a sample."""
+    angle = np.asarray(samples, np.float32) * np.linspace(0, np.pi, spectrum.shape[1], dtype=np.float32)
+    return spectrum * (np.cos(angle) + 1j * np.sin(angle))
 
 
 def analyse(speech: Speech, times: NDArray[np.float64], ceilings: ArrayLike, plan: Plan) -> Formants:
@@ -157,7 +165,8 @@ def _burg(spectrum: NDArray[np.complex64], ceiling: float, n_formants: float) ->
     rate = 2 * bins * CEILING_STEP
     # A frame is a little longer than the window, so that Praat fits exactly one window into each.
     half = int(WINDOW * rate) + 2
-    frames = fft.irfft(spectrum[:, : bins + 1], 2 * bins)[:, bins - half : bins + half]
+    # As in Praat, the middle of the frame falls halfway between two samples.
+    frames = fft.irfft(_advance(spectrum[:, : bins + 1], 0.5))[:, bins - half : bins + half]
     formant = parselmouth.Sound(frames.astype(np.float64).ravel(), rate).to_formant_burg(
         time_step=2 * half / rate,
         max_number_of_formants=n_formants,
