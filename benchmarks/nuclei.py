@@ -47,7 +47,7 @@ def count_nuclei(recording: Recording) -> Counter[str]:
         labelled=int(contains(labelled, middles).sum()),
         right=int(inside.any(axis=1).sum()),
         vowels=int(long.sum()),
-        found=int(inside.any(axis=0)[long].sum()),
+        found=int(inside[:, long].any(axis=0).sum()),
     )
 
 
@@ -55,7 +55,7 @@ def count_aligned(recording: Recording, words_of: Recording) -> Counter[str]:
     """A word is right if its midpoint lies in the same word of the reference."""
     reference = read_marks(recording).words
     words = tuple(word.text for word in read_marks(words_of).words)
-    aligned = annotate(material(recording), Transcript(words, machine_made=False))[0].words if words else []
+    aligned = annotate(material(recording), Transcript(words, machine_made=False))[0].words
     right = sum(
         any(w.text == text and w.start <= (a + b) / 2 < w.end for w in reference) for a, b, text in aligned
     )
@@ -86,7 +86,7 @@ def alignment_table() -> None:
     )
     print("| --- | --- | --- | --- | --- | --- |")
     for condition in ("studio", "call"):
-        chosen = recordings(condition, development=False)[::EVERY]
+        chosen = [r for r in recordings(condition, development=False)[::EVERY] if read_marks(r).words]
         for name, others in (("its own", chosen), ("another file's", [*chosen[1:], chosen[0]])):
             n = sum(map(count_aligned, chosen, others), Counter[str]())
             right = f"{n['right'] / n['aligned']:.1%}" if n["aligned"] else ""

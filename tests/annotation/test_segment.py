@@ -67,7 +67,8 @@ def test_unknown_missing_and_extra_words_are_reported_and_spare_the_rest(cli, ma
     marks = marks_of(clip)
     assert extra in outcome.out
     assert misspelt in [word.text for word in marks.words]
-    assert in_place(marks.words, clip.words) == len(marks.words) - 1 >= len(words) - 9
+    assert len(marks.words) == len(words) - 6
+    assert in_place(marks.words, clip.words) >= len(marks.words) - 2
     assert not [word for word in marks.words if clip.words[14].start < word.middle < clip.words[19].end]
     assert {"pronunciation guessed", "no words in the transcript"} <= {note.text for note in marks.notes}
 

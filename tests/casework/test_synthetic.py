@@ -84,8 +84,8 @@ def test_praat_measures_the_pitch_and_formants_that_were_asked_for():
 
     plain = measured(PLAIN)
     assert np.nanmedian(plain[:, 0]) == pytest.approx(110, rel=0.05)
+    assert np.nanmedian(measured(replace(PLAIN, pitch=140))[:, 0]) == pytest.approx(140, rel=0.05)
     for change, ratios in [
-        ({"pitch": 132}, (1.2, 1.0)),
         ({"tract": 1.08}, (1.0, 1.08)),
         ({"vowel_shifts": PLAIN.vowel_shifts + np.log(1.05)}, (1.0, 1.05)),
     ]:

@@ -16,6 +16,8 @@ RATE = 16000
 _FRAME = 0.01
 #: The weight of loose phones in the language model, relative to that of the transcript's words.
 _LOOSE = 0.2
+#: The chance of leaving the transcript's order at a word. If lower, any transcript is heard in noisy speech.
+_DEPARTURE = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Listener:
         for token, ways in self._known.items():
             for number, phones in enumerate(ways, start=1):
                 self._decoder.add_word(token if number == 1 else f"{token}({number})", phones, False)
-        model = ArpaBoLM(text=" ".join(tokens), add_start=True)
+        model = ArpaBoLM(text=" ".join(tokens), add_start=True, discount_mass=_DEPARTURE)
         model.grams_1.update(dict.fromkeys(PHONES, _LOOSE * len(tokens) / len(PHONES)))
         model.compute()
         with TemporaryDirectory() as folder:

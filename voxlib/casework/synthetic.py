@@ -99,26 +99,26 @@ def _sessions(seed: int, speaker: int, count: int) -> list[Voice]:
     shifts = (len(VOWELS), len(SHIFTED_AT))
     octaves = np.log2(np.maximum(COLOURED_AT, 300.0) / 300.0)
     usual = Voice(
-        pitch=112 * factor(0.11),
+        pitch=110 * factor(0.13),
         liveliness=1.3 * factor(0.1),
         pace=170 * factor(0.07),
-        tract=factor(0.03),
-        vowel_shifts=random.normal(0, 0.03, shifts) + random.normal(0, 0.015, shifts[1]),
+        tract=factor(0.04),
+        vowel_shifts=random.normal(0, 0.04, shifts) + random.normal(0, 0.02, shifts[1]),
         breath=random.normal(-14, 3),
-        colour=random.normal(0, 0.8) * octaves + random.normal(0, 1.0, len(octaves)),
+        colour=random.normal(0, 0.8) * octaves + random.normal(0, 1.5, len(octaves)),
         snr=32,
         seed=0,
     )
     return [
         replace(
             usual,
-            pitch=usual.pitch * factor(0.05),
+            pitch=usual.pitch * factor(0.035),
             liveliness=usual.liveliness * factor(0.07),
             pace=usual.pace * factor(0.05),
-            tract=usual.tract * factor(0.012),
-            vowel_shifts=usual.vowel_shifts + random.normal(0, 0.02, shifts),
+            tract=usual.tract * factor(0.008),
+            vowel_shifts=usual.vowel_shifts + random.normal(0, 0.015, shifts),
             breath=usual.breath + random.normal(0, 2),
-            colour=usual.colour + random.normal(0, 0.5) * octaves + random.normal(0, 1.5, len(octaves)),
+            colour=usual.colour + random.normal(0, 0.4) * octaves + random.normal(0, 1.2, len(octaves)),
             snr=usual.snr + random.uniform(-5, 5),
             seed=int(random.integers(2**32)),
         )

@@ -37,7 +37,7 @@ class Voice:
     """How one speaker sounds in one session.
 
     Attributes:
-        pitch: the median F0 in Hz.
+        pitch: the median F0 in Hz. The synthesiser raises the formants a little with it.
         liveliness: the pitch range, as a multiple of the synthesiser's.
         pace: words per minute.
         tract: the factor on every formant; above 1 for a short vocal tract.
