@@ -55,6 +55,19 @@ def test_speakers_on_tiers_of_their_own(marked, one, other, choice):
         marked(tiers)
 
 
+@pytest.mark.parametrize("name", ["Speaker", "speaker turns", "SPEAKER_ID"])
+def test_a_tier_of_turns_under_another_name(marked, name):
+    loaded = marked({name: INTERVIEW["Turns"], "phones draft": PHONES}, turn="officer")
+    assert (usable(loaded), loaded.speech.spans.tolist()) == ([("e", 5)], [[4, 7]])
+
+
+def test_a_tier_of_utterances_for_each_speaker(marked):
+    tiers = {"Speaker 1": [(0, 4, "hello")], "Speaker 2": [(3, 7, "who is it")], "phones": PHONES}
+    assert marked(tiers, turn="speaker 2").speech.spans.tolist() == [[4, 7]]
+    with pytest.raises(InputError, match="several speakers"):
+        marked(tiers)
+
+
 def test_a_speaker_without_vowels_never_gets_the_others(marked):
     tiers = {"A - turns": [(0, 5, "x")], "B - turns": [(4, 9, "x")], "A - phones": [], "B - phones": PHONES}
     assert marked(tiers, turn="A").speech.vowels == ()

@@ -120,7 +120,7 @@ def _held_notes(frames: Frames) -> NDArray[np.bool_]:
         values[: count * size].reshape(count, size) for values in (frames.level, frames.sustain)
     )
     low, high = np.percentile(level, [5, 95], axis=1)
-    held = (np.median(sustain, axis=1) > 0.6) & (high - low < _DEPTH)
+    held = (np.greater(np.median(sustain, axis=1), 0.6)) & (high - low < _DEPTH)
     return np.asarray(held[np.minimum(np.arange(len(frames.times)) // size, count - 1)])
 
 

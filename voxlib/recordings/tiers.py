@@ -23,8 +23,9 @@ _SPELLINGS = {
     "draft": ("draft",),
 }
 _ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
-#: `Speaker 1` names a person, not a tier of turns, so that spelling never takes an owner.
-_ROLE = "|".join(spelling for spelling in _ROLES if not spelling.startswith("speaker"))
+_ROLE = "|".join(spelling for spelling in _ROLES if not spelling.startswith(("speaker", "draft")))
+#: A tier named like `Speaker 1` holds that person's turns, whatever their labels say.
+_PERSON = re.compile(r"(speaker|spk)[\s_-]*\w+")
 _OWNED = (
     re.compile(rf"(?P<owner>.+?)[\s_:/-]+(?P<role>{_ROLE})", re.IGNORECASE),
     re.compile(rf"(?P<role>{_ROLE})(\s*@\s*|[\s_:/-]+)(?P<owner>.+)", re.IGNORECASE),
@@ -100,6 +101,10 @@ def tiers_of(grid: tgt.TextGrid, path: Path) -> list[Tier]:
                         "to something less like it."
                     )
         tiers.append(replace(tier, role="") if tier.points and role in ("words", "phones") else tier)
+    # Alone, `speaker turns` or `speaker id` names no person: the labels do.
+    turns = [tier for tier in tiers if tier.role == "turns"]
+    if len(turns) == 1 and sum(tier.owner == turns[0].owner for tier in tiers) == 1:
+        tiers[turns[0].number - 1] = replace(turns[0], owner="")
     return tiers
 
 
@@ -109,6 +114,8 @@ def _role(name: str) -> tuple[str, str]:
     for pattern in _OWNED:
         if match := pattern.fullmatch(name):
             return _ROLES[fold(match["role"])], fold(match["owner"])
+    if _PERSON.fullmatch(fold(name)):
+        return "turns", fold(name)
     return "", ""
 
 
