@@ -134,6 +134,7 @@ def _write_table(sheet: Any, table: blocks.Table, spare_csv: Path) -> None:
     sheet.freeze_panes = f"A{top + 1}"
     sheet.auto_filter.ref = f"A{top}:{get_column_letter(len(columns))}{top + len(frame)}"
     set_widths(sheet, (_width(header, values) for header, values in columns))
+    sheet.row_dimensions[top].height = min(120, 15 * (1 + max(len(header) for header, _ in columns) // 26))
     for row in (*above, [cell(sheet, header, "header") for header, _ in columns]):
         sheet.append(row)
     for cells in zip(*(_cells(sheet, values) for _, values in columns), strict=True):

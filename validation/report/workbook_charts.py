@@ -54,8 +54,8 @@ def write_chart(sheet: Any, chart: Chart) -> None:
     for trace, x in zip(plot.traces, centres, strict=True):
         for name, across, up in _outlines(plot, trace, x):
             places: list[Value] = across.tolist()
-            if as_bars and chart.x_ticks:
-                places = [chart.x_ticks.get(at, at) for at in across.tolist()]
+            if as_bars:  # Excel prints these as they stand, as the bars' labels
+                places = [(chart.x_ticks or {}).get(at, float(f"{at:.6g}")) for at in across.tolist()]
             x_cells = columns.add(f"{name}: {chart.x_label}", places, share_as=chart.x_label)
             y_cells = NumDataSource(columns.add(f"{name}: {chart.y_label}", up.tolist()))
             native.series.append(_series(trace, len(native.series), AxDataSource(x_cells), y_cells, as_bars))
@@ -76,6 +76,7 @@ def write_chart(sheet: Any, chart: Chart) -> None:
 
     sheet.freeze_panes = "A2"
     set_widths(sheet, [15] * len(columns.headers))
+    sheet.row_dimensions[1].height = 15 * (1 + max(map(len, columns.headers), default=0) // 13)
     sheet.append([cell(sheet, header, "header") for header in columns.headers])
     for row in itertools.zip_longest(*columns.values):
         sheet.append([cell(sheet, value) for value in row])
@@ -115,7 +116,7 @@ def _series(trace: Trace, index: int, x: AxDataSource, y: NumDataSource, as_bars
     line = thin if trace.kind == "band" else LineProperties(solidFill=colour, w=19050, prstDash=dash)
     if trace.kind in ("points", "marker"):
         line = LineProperties(noFill=True)
-        fill = GraphicalProperties(solidFill="FFFFFF" if look.hollow else colour, ln=thin)
+        fill = GraphicalProperties(solidFill=colour, ln=thin)  # LibreOffice draws no outline
         marker = Marker(_SYMBOLS[look.marker], 11 if trace.kind == "marker" else 4, fill)
     shape = GraphicalProperties(ln=line)
     return XYSeries(index, index, label, shape, marker=marker, xVal=x, yVal=y, smooth=False)
