@@ -153,10 +153,9 @@ def _read_trials(path: Path) -> pd.DataFrame:
             frame = pd.read_csv(
                 path,
                 usecols=lambda name: name in _KEY + _VALUES,
-                dtype={**dict.fromkeys(_KEY, "category"), **dict.fromkeys(_VALUES, "float64")},
+                dtype=dict.fromkeys(_KEY, "category"),
                 keep_default_na=False,
-                na_values={name: [""] for name in _VALUES},
-                float_precision="round_trip",
+                converters=dict.fromkeys(_VALUES, lambda text: float(text or "nan")),  # exact to the last bit
                 encoding="utf-8",
             )
             return frame[[*_KEY, "log10_lr", *(name for name in _VALUES[1:] if name in frame)]]

@@ -1,7 +1,7 @@
 """Charts as vector graphics, drawn straight on the PDF's canvas. All lengths are in points."""
 
 import numpy as np
-from reportlab.lib.colors import HexColor, white
+from reportlab.lib.colors import HexColor
 from reportlab.platypus import Flowable
 
 from validation.report.blocks import Chart
@@ -166,9 +166,9 @@ class ChartDrawing(Flowable):
         elif kind in ("points", "marker"):
             radius = 3.6 if kind == "marker" else 1.6 if len(x) < 300 else 1.0
             canvas.setLineWidth(radius / 3)
-            canvas.setFillColor(white if look.hollow else colour)
+            canvas.setFillColor(colour)
             shape = _path(*(radius * np.array(_SHAPES[look.marker]).T))
-            shape += " s" if look.hollow and kind == "points" else " b"
+            shape += " s" if look.hollow else " b"
             places = zip(x.tolist(), y.tolist(), strict=True)
             canvas.addLiteral("\n".join(f"q 1 0 0 1 {a:.1f} {b:.1f} cm {shape} Q" for a, b in places))
         else:
