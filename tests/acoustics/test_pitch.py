@@ -122,6 +122,14 @@ def test_mains_hum_in_the_pauses_is_no_voice(mains, f0):
     assert np.isnan(track.f0[105:]).all()
 
 
+def test_loud_hum_does_not_set_the_range():
+    wave = np.concatenate([harmonics(240, seconds=1), np.zeros(3 * RATE)])
+    wave += 0.7 * np.sin(2 * np.pi * 60 * np.arange(len(wave)) / RATE)
+    track = track_pitch(speech_of(wave), DEFAULTS)
+    assert track.floor == 75
+    assert np.nanmedian(track.f0) == pytest.approx(240, rel=0.01)
+
+
 def test_a_click_does_not_silence_a_quiet_voice():
     wave = np.concatenate([harmonics(140) * 0.002, np.zeros(RATE // 4)])
     wave[-1000] = 1

@@ -26,8 +26,6 @@ COST_BELOW = 0.15
 COST_ABOVE = 0.25
 #: A candidate of this strength is believed however high it lies.
 BEYOND_DOUBT = 0.9
-#: The first pass's long window admits many subharmonics, so its octave cost is Praat's and this much more.
-SURVEY_COST = 0.02
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,8 @@ def track_pitch(speech: Speech, settings: AcousticSettings) -> PitchTrack:
     found = find_candidates(speech, time, Search(settings.pitch_method, floor, STEP, speech.rate))
     merit = merits(found, settings.pitch_floor or 0.0, ceiling)
     if usual:
-        _favour(merit, found, low, high)
+        # A telephone removes a low fundamental, and the harmonic nearest to F1 then often passes for it.
+        _favour(merit, found, low, high, ringing=high if speech.band.low else 2 * high)
     f0 = best_path(found.frequency, merit, STEP)
     highest, clearness, timbre = harmonic_measures(
         speech, time, f0, rough=settings.pitch_method == "spectral"
@@ -74,13 +73,14 @@ def track_pitch(speech: Speech, settings: AcousticSettings) -> PitchTrack:
 def _usual_range(speech: Speech, time: Floats, settings: AcousticSettings) -> tuple[float, float] | None:
     """From 0.75 of the lower quartile of a first pass to 1.5 of the upper; None if too little is voiced.
 
+    The pass uses the spectral method, which needs a row of harmonics and so takes neither hum nor a
+    ringing formant for a voice.
     A quartile more than a musical fifth from the median comes from creak or errors, and is held there.
     """
     floor = settings.pitch_floor or LOWEST
-    search = Search(settings.pitch_method, floor, SURVEY_STEP, SURVEY_RATE)
+    search = Search("spectral", floor, SURVEY_STEP, SURVEY_RATE)
     found = find_candidates(speech, time[:: round(SURVEY_STEP / STEP)], search)
     merit = merits(found, floor, settings.pitch_ceiling or HIGHEST)
-    merit += SURVEY_COST * np.nan_to_num(np.log2(found.frequency / CEILING))
     f0 = best_path(found.frequency, merit, SURVEY_STEP)
     voiced = np.isfinite(f0)
     if voiced.sum() < 3:
@@ -91,16 +91,16 @@ def _usual_range(speech: Speech, time: Floats, settings: AcousticSettings) -> tu
     return 0.75 * float(max(lower, median / 1.5)), 1.5 * float(min(upper, median * 1.5))
 
 
-def _favour(merit: Singles, found: Candidates, low: float, high: float) -> None:
+def _favour(merit: Singles, found: Candidates, low: float, high: float, ringing: float) -> None:
     """Weigh the merits, in place, towards the usual range, without cutting off what lies outside it.
 
     Below the range lie subharmonics but also creak, so there the range sways which candidate wins and never
     whether the frame is voiced. Above it lie hisses but also real peaks, which always have a subharmonic
     within the range, so there it sways whether the frame is voiced and not which candidate wins.
-    Only more than an octave above it, where formants ring, does a candidate lose by how aperiodic it is.
+    Only above `ringing` Hz, where it may be a formant, does a candidate lose, by how aperiodic it is.
     """
     frequency = found.frequency
-    merit -= np.fmax(np.log2(frequency / (2 * high)), 0) * np.fmax(BEYOND_DOUBT - found.strength, 0)
+    merit -= np.fmax(np.log2(frequency / ringing), 0) * np.fmax(BEYOND_DOUBT - found.strength, 0)
     best = merit.max(axis=1)
     merit -= COST_BELOW * np.fmax(np.log2(low / frequency), 0)
     frames, winner = np.arange(len(merit)), merit.argmax(axis=1)
