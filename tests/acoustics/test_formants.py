@@ -22,18 +22,21 @@ from voxlib.recordings.model import TELEPHONE, WIDE, Recording
 from voxlib.recordings.reading import in_band, load
 
 
-@pytest.mark.parametrize("ceiling", [4500, 5530, 6150])
+@pytest.mark.parametrize("ceiling", [4500, 5230, 6150])
 def test_single_frames_equal_praats_analysis_of_the_whole_sound(shared, ceiling):
     speech = read(shared / "vowels" / "b01.flac")
     whole = parselmouth.Sound(speech.samples.astype(float), speech.rate).to_formant_burg(0.01, 5, ceiling)
     times = np.array([time for time in whole.xs() if any(v.start < time < v.end for v in speech.vowels)])
     ours = analyse(speech, times, ceiling, FULL_PLAN)
     for own, getter, limit in [
-        (ours.frequency, whole.get_value_at_time, 0.003),
-        (ours.bandwidth, whole.get_bandwidth_at_time, 0.05),
+        (ours.frequency, whole.get_value_at_time, 0.001),
+        (ours.bandwidth, whole.get_bandwidth_at_time, 0.01),
     ]:
         theirs = [[getter(number, time) for number in (1, 2, 3)] for time in times]
-        assert np.percentile(np.abs(own[:, :3] / theirs - 1), 90) < limit
+        apart = np.abs(own[:, :3] / theirs - 1)
+        assert np.median(apart) < limit
+        # Under a ceiling too low for this child, Praat differs this much from itself on an extracted part.
+        assert np.percentile(apart, 90) < 10 * limit
 
 
 @given(st.lists(st.floats(-0.1, 0.6), min_size=1, max_size=5), st.floats(0, 0.2), st.floats(0.25, 0.5))

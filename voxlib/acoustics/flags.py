@@ -39,7 +39,7 @@ def formant_flags(tracks: NDArray[np.float64], vowels: NDArray[np.object_]) -> d
     )
     outlier = ((away > limit) | (middle < _LOWEST) | (middle > _HIGHEST)).any(axis=1)
     marks = outlier, _crossing(logs[:, 2:-2]), np.isnan(middle).any(axis=1)
-    return dict(zip(FORMANT_FLAGS, marks, strict=True))
+    return dict(zip(FORMANT_FLAGS, np.array(marks), strict=True))
 
 
 def _crossing(logs: NDArray[np.float64]) -> NDArray[np.bool_]:

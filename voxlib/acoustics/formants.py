@@ -135,7 +135,7 @@ def _spectra(speech: Speech, times: NDArray[np.float64]) -> NDArray[np.complex64
 def _advance(spectrum: NDArray[np.complex64], samples: ArrayLike) -> NDArray[np.complex64]:
     """The spectra of the same signals, sampled later by a fraction of a sample."""
     angle = np.asarray(samples, np.float32) * np.linspace(0, np.pi, spectrum.shape[1], dtype=np.float32)
-    return spectrum * (np.cos(angle) + 1j * np.sin(angle))
+    return np.multiply(spectrum, np.cos(angle) + 1j * np.sin(angle), dtype=np.complex64)
 
 
 def analyse(speech: Speech, times: NDArray[np.float64], ceilings: ArrayLike, plan: Plan) -> Formants:
