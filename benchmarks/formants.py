@@ -148,7 +148,7 @@ def _apart_from_praat(file: Path, rate: int, band: Band) -> NDArray[np.float64]:
 
 
 def stability() -> pd.DataFrame:
-    """Standard deviations in per cent between two sessions of a speaker, and between speakers of one sex."""
+    """Standard deviations in per cent: between a speaker's two sessions / among all recordings of a sex."""
     rows = {}
     for label, condition, band in (("studio", "studio", WIDE), ("call", "call", TELEPHONE)):
         sessions = _sessions(condition)
@@ -158,11 +158,11 @@ def stability() -> pd.DataFrame:
                 for audio, sex, speaker in sessions[["audio", "sex", "speaker"]].to_numpy()
             ]
             values = pd.concat(summaries)
-            within, between = (
+            within, among = (
                 100 * np.sqrt(values.groupby(["measure", "of", by])["value"].var().groupby("measure").mean())
                 for by in ("speaker", "sex")
             )
-            rows[f"{label}, {choice}"] = within.round(1).astype(str) + " / " + between.round(1).astype(str)
+            rows[f"{label}, {choice}"] = within.round(1).astype(str) + " / " + among.round(1).astype(str)
     return pd.DataFrame(rows).T
 
 
