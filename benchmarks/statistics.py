@@ -129,11 +129,12 @@ def nested_speed() -> list[Row]:
 
 
 def write_trials(path: Path, column: str) -> None:
-    """Ten million trials of 1,000 speakers, in a million groups of ten."""
+    """Ten million trials of 1,000 speakers, in groups of two."""
     random = np.random.default_rng(0)
     questioned, known = np.indices((1000, 1000)).reshape(2, -1)
-    table = pd.DataFrame({"questioned_speaker": questioned, "known_speaker": known, "group": range(10**6)})
+    table = pd.DataFrame({"questioned_speaker": questioned, "known_speaker": known})
     for repeat in range(10):
+        table["group"] = table.index + repeat // 2 * len(table)
         table[column] = random.normal(np.where(questioned == known, 1.5, -1.5)).round(6)
         table.to_csv(path, mode="a", header=not repeat, index=False, encoding="utf-8")
 

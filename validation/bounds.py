@@ -17,9 +17,13 @@ def elub(log10_lr: ArrayLike, same: ArrayLike, *, cap: int | None = None) -> tup
     They enclose the thresholds at which acting on these LRs costs no more than ignoring them, even after
     one utterly misleading trial of each kind is added. They never pass the LRs seen, nor 1/`cap` and `cap`.
     """
+    return elub_of_sorted(*by_class(log10_lr, same), cap)
+
+
+def elub_of_sorted(targets: Floats, others: Floats, cap: int | None) -> tuple[float, float]:
+    """`elub` of sorted same-speaker and different-speaker LRs."""
     if cap is not None and cap < 1:
         raise InputError(f"The cap on LRs is a number of speakers, so it cannot be {cap}.")
-    targets, others = by_class(log10_lr, same)
     limit = math.inf if cap is None else math.log10(cap)
     return 0.0 - min(_upper(-others[::-1], -targets[::-1]), limit), min(_upper(targets, others), limit)
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from validation.arrays import LN10, Bools, Floats, by_class, joined, quantile, thin
-from validation.bounds import elub
+from validation.bounds import elub, elub_of_sorted
 from validation.density import Normal, density_log10_lr
 from validation.logistic import fit_logistic
 from validation.metrics import cllr
@@ -69,9 +69,7 @@ class Calibration:
         # A long tail on one side only is a model's extrapolation, so the shorter side sets the limit.
         reach = max(math.log10(speakers), min(quantile(targets, 0.975), -quantile(others, 0.025)))
         seen = min(targets[0], others[0], 0), max(targets[-1], others[-1], 0)
-        return cls(
-            curve, elub(*joined(targets, others), cap=cap), (max(seen[0], -reach), min(seen[1], reach))
-        )
+        return cls(curve, elub_of_sorted(targets, others, cap), (max(seen[0], -reach), min(seen[1], reach)))
 
 
 def _fit_line(targets: Floats, others: Floats, speakers: int) -> Line:

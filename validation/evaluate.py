@@ -129,7 +129,8 @@ def _names_speakers(trials: pd.DataFrame) -> bool:
 
 def _calibrate(trials: pd.DataFrame, method: Literal["logistic", "density"], folds: int, seed: int) -> None:
     """Add each system's cross-validated LRs to `trials`."""
-    bounded, unbounded = np.full((2, len(trials)), np.nan)
+    bounded, unbounded = np.empty((2, len(trials)))
+    weighed_rows = np.zeros(len(trials), bool)
     for system in trials["system"].unique():
         rows = (trials["system"].eq(system) & trials["score"].notna()).to_numpy()
         own = trials if rows.all() else trials[rows]
@@ -149,7 +150,9 @@ def _calibrate(trials: pd.DataFrame, method: Literal["logistic", "density"], fol
             own[["score"]], same, questioned, known, folds=by_code, method=method, cap=cap
         )
         bounded[rows], unbounded[rows] = weighed.log10_lr["score"], weighed.unbounded["score"]
+        weighed_rows |= rows
         del weighed
+    bounded[~weighed_rows] = unbounded[~weighed_rows] = np.nan
     trials["log10_lr"], trials["log10_lr_unbounded"] = bounded, unbounded
     if (failed := np.isnan(bounded)).any():
         reasons = pd.Index(["", "no score", "too few trials of other speakers to calibrate on"])
@@ -211,7 +214,7 @@ def _warnings(evaluation: Evaluation) -> list[str]:
             same, different = (
                 trials["score"][rows & trials["same_speaker"].eq(kind)] for kind in (True, False)
             )
-            if same.mean() < different.mean():
+            if different.mean() - same.mean() > different.std() / 4:
                 warnings.append(
                     f"The scores of the system '{system}' are lower for same-speaker trials. A score must "
                     "rise with similarity: if these are distances, change their sign."

@@ -101,6 +101,13 @@ def results(
         Table("Systems", summary[list(_HEADINGS)].rename(columns=_HEADINGS), caption),
     ]
     measured = {name: one for name, one in systems.items() if one.metrics}
+    lacking: dict[str, list[str]] = {}
+    for name, one in measured.items():
+        if one.interval.reason and name != reported:
+            lacking.setdefault(one.interval.reason, []).append(name)
+    blocks += [
+        Text(f"No 95% interval for {', '.join(names)}: {why}.", "note") for why, names in lacking.items()
+    ]
     if reported in measured:
         blocks += _validity(reported, measured[reported], case)
         blocks += _precision_blocks(measured[reported], case.get(reported))
@@ -138,10 +145,12 @@ def _validity(system: str, one: Performance, case: Mapping[str, float]) -> list[
     if isinstance(intervals, str):
         note += f"These figures have no intervals: {intervals}."
     else:
-        table["95% from"], table["95% to"] = (list(asdict(end).values()) for end in intervals)
+        ends = ({**asdict(end), "calibration_loss": math.nan} for end in intervals)
+        table["95% from"], table["95% to"] = (list(end.values()) for end in ends)
         note += (
             "The intervals come from resampling the speakers. They are too narrow where few trials mislead: "
-            "an error that was never seen cannot be resampled."
+            "an error that was never seen cannot be resampled. Calibration loss has none, as chance alone "
+            "makes it positive."
         )
     blocks: list[Block] = [
         Table("Measures of validity", table, note),
@@ -149,7 +158,9 @@ def _validity(system: str, one: Performance, case: Mapping[str, float]) -> list[
             [_tippett(system, one, case)],
             "The rising curve is the proportion of same-speaker trials with an LR at or below each value; "
             "the falling curve, of different-speaker trials at or above it. The further apart they lie, the "
-            "better. Where they pass 0, their heights are the rates of misleading evidence.",
+            "better. Where they pass 0, their heights are the rates of misleading evidence."
+            + (" The shading is the 95% interval of an LR." if one.interval.half_width else "")
+            + ("" if one.unbounded is None else " An upright end holds the LRs that are at a bound."),
         ),
     ]
     charts = [
@@ -214,5 +225,5 @@ def _durations(one: Performance) -> list[Block]:
         }
         for seconds, part in parts.items()
     ]
-    caption = "By the amount of questioned speech. A cell is empty where the trials cannot give it."
+    caption = "By the amount of questioned speech. A figure is missing where the trials cannot give it."
     return [Heading("Duration", 2), Table("Results by duration", pd.DataFrame(rows), caption)]

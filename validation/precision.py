@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from validation.arrays import Floats, Ints, encode, floats, labels
+from validation.arrays import Bools, Floats, Ints, encode, floats, labels
 
 NEIGHBOURS = 80
 _DROPPED = 4  # Per round of the local regression: 5% of the neighbours.
@@ -65,17 +65,20 @@ def independent_groups(
     return result
 
 
-def _grouped(log10_lr: ArrayLike, groups: ArrayLike) -> tuple[Floats, Ints, Ints]:
-    """The LRs in groups of two or more, their groups' codes, and the size of each group."""
-    values, groups = floats(log10_lr), np.asarray(groups)
-    used = ~np.isnan(values) & ~pd.isna(groups)
-    if groups.dtype.kind in "if":
-        used &= groups >= 0
-    values, codes = values[used], pd.factorize(groups[used])[0]
-    sizes = np.bincount(codes)
+def _grouped(
+    log10_lr: ArrayLike, groups: ArrayLike, wanted: Bools | bool = True
+) -> tuple[Floats, Ints, Ints]:
+    """A copy of the `wanted` LRs in groups of two or more, their groups' codes, and each group's size."""
+    values = floats(log10_lr)
+    codes, names = pd.factorize(pd.Series(groups, copy=False))
+    used = (codes >= 0) & ~np.isnan(values) & wanted
+    sizes = np.bincount(codes[used], minlength=len(names))
     repeated = sizes > 1
-    used = repeated[codes]
-    return values[used], (repeated.cumsum() - 1)[codes[used]], sizes[repeated]
+    if names.dtype.kind in "if":
+        repeated &= names >= 0
+    used &= np.append(repeated, False)[codes]
+    codes = codes[used]
+    return values[used], (repeated.cumsum() - 1)[codes], sizes[repeated]
 
 
 def _obstacle(values: Floats) -> str:
@@ -131,13 +134,16 @@ class LocalPrecision:
         A value lies closer to its own group's mean than to the true one, so deviations are widened by
         sqrt(n / (n - 1)) for a group of n. The `published` form leaves that out, and covers less.
         """
-        values, codes, sizes = _grouped(np.where(labels(same), np.nan, floats(log10_lr)), groups)
+        values, codes, sizes = _grouped(log10_lr, groups, ~labels(same))
         if reason := _obstacle(values):
             return cls(np.empty(0), np.empty(0), reason)
-        means, size = (np.bincount(codes, values) / sizes)[codes], sizes[codes]
-        deviations = np.abs(values - means) * (1 if published else np.sqrt(size / (size - 1)))
-        used = (size > 2) | ~pd.Series(codes).duplicated().to_numpy()
-        means, deviations = means[used], deviations[used]
+        means = np.bincount(codes, values) / sizes
+        values -= means[codes]
+        if not published:
+            values *= np.sqrt(sizes / (sizes - 1))[codes]
+        used = (sizes > 2)[codes] | ~pd.Series(codes, copy=False).duplicated().to_numpy()
+        means, deviations = means[codes[used]], np.abs(values[used])
+        del values, codes
         if len(means) < NEIGHBOURS:
             reason = (
                 f"it needs {NEIGHBOURS} repeated different-speaker comparisons, and there are {len(means)}"

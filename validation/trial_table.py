@@ -13,6 +13,7 @@ from validation.tables import TextTable, read_table
 
 MAX_TRIALS = 20_000_000
 MAX_SYSTEMS = 100
+_MOST_GROUP_NAMES = 500_000
 UNNAMED = "unnamed"
 SPEAKERS = ["questioned_speaker", "known_speaker"]
 _SESSIONS = ["questioned_session", "known_session"]
@@ -70,7 +71,7 @@ def read_trials(source: Path | pd.DataFrame) -> tuple[pd.DataFrame, str]:
         raise InputError(f"{table.path}: has no values to judge. Head a column log10_lr, ln_lr, lr or score.")
     trials = pd.DataFrame({"line": table.lines})
     for column in (name for name in _NAMES if name in table):
-        trials[column] = table.labels(column)
+        trials[column] = _group_names(table) if column == "group" else table.labels(column)
         if column in ("system", *SPEAKERS):
             _refuse(table, trials[column].eq("").to_numpy(), f"{column} is empty. Fill it in every row.")
     if "system" not in trials:
@@ -129,12 +130,19 @@ def _same(table: _Table, trials: pd.DataFrame) -> Bools:
     return same
 
 
+def _group_names(table: _Table) -> pd.Categorical:
+    """Missing where a trial has no group. Millions of names would fill the memory, so those are numbered."""
+    groups = table.labels("group")
+    names = groups.categories
+    real = ~names.isin(["", "-1", "-1.0"])
+    codes = np.where(real, real.cumsum() - 1, -1).astype(np.int32)[groups.codes]
+    kept: pd.Index = names[real] if len(names) <= _MOST_GROUP_NAMES else pd.RangeIndex(real.sum())
+    return pd.Categorical.from_codes(codes, kept)
+
+
 def _group(table: _Table, trials: pd.DataFrame) -> None:
-    """Make empty groups missing and check the others, or find the groups from the sessions."""
+    """Check the groups given, or find them from the sessions."""
     if "group" in trials:
-        names = trials["group"].cat.categories
-        if len(none := names[names.isin(["", "-1", "-1.0"])]):
-            trials["group"] = trials["group"].cat.remove_categories(none)
         codes, same = trials["group"].cat.codes.to_numpy(), trials["same_speaker"].to_numpy()
         for rows in trials.groupby("system", observed=True).indices.values():
             own, is_same = codes[rows], same[rows]
