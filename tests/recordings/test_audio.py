@@ -104,6 +104,16 @@ def test_a_channel_is_what_libsndfile_reads(wav, name, subtype):
         read_audio(path, channel=9)
 
 
+def test_a_stretch_of_a_video_container_keeps_its_place(tmp_path):
+    with av.open(tmp_path / "a.mkv", "w") as file:
+        stream = file.add_stream("flac", 44100, layout="mono")
+        frame = av.AudioFrame.from_ndarray(NOISE[None], format="s16", layout="mono")
+        frame.sample_rate, frame.pts = 44100, 0
+        file.mux([*stream.encode(frame), *stream.encode(None)])
+    part = read_audio(tmp_path / "a.mkv", start=6, end=7).samples
+    np.testing.assert_array_equal(part * 32768, NOISE[6 * 44100 : 7 * 44100])
+
+
 def test_a_silent_channel_needs_no_choice_but_a_quiet_one_does(wav):
     loaded = load(wav(np.column_stack([0 * NOISE, NOISE])))
     assert loaded.source.channel == 2 and "silent" in loaded.source.warnings[0]

@@ -64,6 +64,13 @@ def test_every_problem_is_reported_at_once(table):
         assert problem in str(error.value)
 
 
+def test_a_name_is_one_name_however_its_accents_are_stored(table):
+    rows = read_manifest(table("audio,speaker\n007/a.wav,Zo\u00eb\n7/c.FLAC,Zoe\u0308\n"))
+    assert [row.speaker for row in rows] == ["Zo\u00eb"] * 2
+    with pytest.raises(InputError, match="full stop"):
+        read_manifest(table("audio,speaker\n007/a.wav,Ann\n7/c.FLAC,Ann.\n"))
+
+
 def test_filters(table):
     path = table(CLEAN)
     assert [row.speaker for row in read_manifest(path, where=["Sex=m"])] == ["007", "007"]

@@ -15,4 +15,4 @@ class ChannelChoiceError(InputError):
 
 def fold(name: str) -> str:
     """A name without the differences of case and spacing that people do not mean."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -113,9 +113,11 @@ class Decoder:
             yield from self._mp3_pieces()
             return
         lost = 0
+        # Matroska gives a packet's length in milliseconds only, so its packets cannot be counted unread.
+        countable = self.lossless and (self._stream.time_base or 0) * self.rate == 1
         for packet in self._container.demux(self._stream):
             size = round((packet.duration or 0) * (packet.time_base or 0) * self.rate)
-            if self.lossless and size and not start * self.rate - size <= self.length <= end * self.rate:
+            if countable and size and not start * self.rate - size <= self.length <= end * self.rate:
                 yield size
                 continue
             frames = self._decode(packet)

@@ -11,12 +11,11 @@ from validation.files import atomic
 from voxlib.recordings.choices import fold
 from voxlib.recordings.decoding import AUDIO_SUFFIXES
 from voxlib.recordings.model import Recording
-from voxlib.recordings.rows import READING_COLUMNS, Rows, chosen
+from voxlib.recordings.rows import GROUPS, READING_COLUMNS, Rows, chosen
 
 MAX_ROWS = 1_000_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
-_GROUPS = ("speaker", "session", "condition")
-_COLUMNS = ("audio", *_GROUPS, *READING_COLUMNS)
+_COLUMNS = ("audio", *GROUPS, *READING_COLUMNS)
 
 Choices = Mapping[str, Any] | None
 
@@ -50,7 +49,7 @@ def read_manifest(
     for row in _selected(rows, where or (), exclude_speakers or ()):
         cells = rows.cells[row]
         extra = {name: text for name, text in cells.items() if name not in _COLUMNS}
-        groups = {name: cells.get(name, "") for name in _GROUPS}
+        groups = {name: cells.get(name, "") for name in GROUPS}
         recording = rows.recording(row, "audio", extra=extra, **groups)
         if need_speaker and not recording.speaker:
             rows.note(row, "speaker is empty. Give the speaker's id.")
@@ -149,7 +148,7 @@ def make_manifest(folder: Path, out: Path) -> list[Recording]:
             f"{folder}: {len(loose)} audio files lie in no speaker's folder, such as {loose[0]}. "
             "Move each into a folder named after its speaker."
         )
-    table = [["audio", *_GROUPS], *([r.name, r.speaker, r.session, ""] for r in recordings)]
+    table = [["audio", *GROUPS], *([r.name, r.speaker, r.session, ""] for r in recordings)]
     with atomic(out) as temporary:
         (_write_csv if out.suffix.lower() == ".csv" else _write_xlsx)(table, temporary)
     return recordings
@@ -198,17 +197,17 @@ def _part(recording: Recording) -> tuple[object, ...]:
 
 def _check_spellings(rows: Rows) -> None:
     """Two spellings of one speaker or session would let a voice be compared with itself as another."""
-    for column in (name for name in _GROUPS if name in rows.table):
+    for column in (name for name in GROUPS if name in rows.table):
         spellings: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
         for row, cells in enumerate(rows.cells):
             within = cells.get("speaker", "") if column == "session" else ""
-            spellings[within, fold(cells[column]).replace(" ", "")].setdefault(cells[column], row)
+            spellings[within, fold(cells[column]).replace(" ", "").rstrip(".")].setdefault(cells[column], row)
         for (first, line), *others in (found.items() for found in spellings.values()):
             for other, row in others:
                 rows.note(
                     row,
                     f"{column} '{other}' differs from '{first}' on line {rows.table.lines[line]} only in "
-                    "case or spaces. Spell them alike, or make them clearly different.",
+                    "case, spaces or a full stop. Spell them alike, or make them clearly different.",
                 )
 
 

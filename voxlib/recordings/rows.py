@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 #: The columns that say which part of a file to read, and how.
 READING_COLUMNS = ("textgrid", "tier", "turn", "inventory", "channel", "start", "end")
+#: The columns that say which recordings belong together.
+GROUPS = ("speaker", "session", "condition")
 _LISTED = 100
 
 
@@ -35,7 +37,10 @@ class Rows:
     @cached_property
     def cells(self) -> list[dict[str, str]]:
         frame = self.table.frame
-        return [dict(zip(frame.columns, row, strict=True)) for row in frame.to_numpy().tolist()]
+        rows = [dict(zip(frame.columns, row, strict=True)) for row in frame.to_numpy().tolist()]
+        for cells in rows:
+            cells |= {name: unicodedata.normalize("NFC", cells[name]) for name in GROUPS if name in cells}
+        return rows
 
     def note(self, row: int, problem: str) -> None:
         self.problems.append(f"line {self.table.lines[row]}: {problem}")
