@@ -14,8 +14,8 @@ from benchmarks.pitch_voices import CONDITIONS, RATE, Floats, recorded, voice
 from voxlib.acoustics.excerpts import excerpt, grid
 from voxlib.acoustics.pitch import track_pitch
 from voxlib.acoustics.settings import AcousticSettings
-from voxlib.recordings.model import Recording, Speech
-from voxlib.recordings.reading import load
+from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
+from voxlib.recordings.reading import in_band, load
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 TRACKERS = ("Praat's defaults", "voxlib", "voxlib, spectral")
@@ -88,14 +88,14 @@ def _real_table() -> None:
     print("| Over an octave from the median, % |\n| --- | --- | --- | --- | --- | --- |")
     sets = {
         "studio": sorted(SHARED.glob("speech/studio/*.opus"))[3::5],
+        "call": sorted(SHARED.glob("speech/call/*.wav"))[3::5],
         "vowels": sorted(SHARED.glob("vowels/*.flac")),
     }
     for title, paths in sets.items():
         tracks: dict[str, list[Floats]] = {name: [] for name in TRACKERS}
         for path in paths:
-            speech = load(
-                Recording(path.name, path, end=10 if title == "studio" else None), marks=False
-            ).speech
+            recording = Recording(path.name, path, end=None if title == "vowels" else 10)
+            speech = in_band(load(recording, marks=False).speech, TELEPHONE if title == "call" else WIDE)
             for name in TRACKERS:
                 tracks[name].append(track(speech, name))
         for name, parts in tracks.items():

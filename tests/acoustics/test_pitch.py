@@ -130,6 +130,11 @@ def test_loud_hum_does_not_set_the_range():
     assert np.nanmedian(track.f0) == pytest.approx(240, rel=0.01)
 
 
+@pytest.mark.parametrize("f0", [330, 410, 500])
+def test_a_steady_high_voice_in_noise_is_not_taken_for_its_subharmonic(f0):
+    assert middle(harmonics(f0, slope=-18, seconds=2, hnr=5), "f0") == pytest.approx(f0, rel=0.02)
+
+
 def test_a_click_does_not_silence_a_quiet_voice():
     wave = np.concatenate([harmonics(140) * 0.002, np.zeros(RATE // 4)])
     wave[-1000] = 1

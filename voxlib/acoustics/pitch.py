@@ -20,6 +20,8 @@ MEASURES = ("f0", "highest_harmonic", "clearness", "timbre")
 FLOOR = 75.0
 #: The first pass covers every voice, coarsely: these limits in Hz, seconds between frames, and sampling rate.
 LOWEST, HIGHEST, SURVEY_STEP, SURVEY_RATE = 42.0, 1000.0, 0.03, 4000
+#: What the first pass adds to Praat's octave cost, lest a steady high voice be taken for its subharmonic.
+SURVEY_COST = 0.02
 #: The strength that a candidate loses for each octave below the speaker's range.
 COST_BELOW = 0.15
 #: The rise of the voicing threshold for each octave that a frame's best candidate lies above the range.
@@ -71,24 +73,29 @@ def track_pitch(speech: Speech, settings: AcousticSettings) -> PitchTrack:
 
 
 def _usual_range(speech: Speech, time: Floats, settings: AcousticSettings) -> tuple[float, float] | None:
-    """From 0.75 of the lower quartile of a first pass to 1.5 of the upper; None if too little is voiced.
+    """From 0.75 of the lower quartile of a first pass to 1.5 of the upper; None if too little is voiced."""
+    # The spectral method needs a row of harmonics, so it takes neither hum nor a ringing formant for a voice.
+    # For the same reason it misses high voices in noise, which the waveform's autocorrelation finds.
+    spectral = _survey(speech, time, settings, "spectral", settings.pitch_floor or LOWEST)
+    waveform = _survey(speech, time, settings, "praat", settings.pitch_floor or FLOOR)
+    f0 = spectral if 4 * len(spectral) >= len(waveform) else waveform
+    if len(f0) < 3:
+        return None
+    # A quartile more than a musical fifth from the median comes from creak or errors, and is held there.
+    lower, median, upper = np.percentile(f0, [25, 50, 75])
+    return 0.75 * float(max(lower, median / 1.5)), 1.5 * float(min(upper, median * 1.5))
 
-    The pass uses the spectral method, which needs a row of harmonics and so takes neither hum nor a
-    ringing formant for a voice.
-    A quartile more than a musical fifth from the median comes from creak or errors, and is held there.
-    """
-    floor = settings.pitch_floor or LOWEST
-    search = Search("spectral", floor, SURVEY_STEP, SURVEY_RATE)
+
+def _survey(speech: Speech, time: Floats, settings: AcousticSettings, method: str, floor: float) -> Floats:
+    """The F0 of the louder voiced frames, coarsely. Quieter ones may hold hum or distant voices."""
+    search = Search(method, floor, SURVEY_STEP, SURVEY_RATE)
     found = find_candidates(speech, time[:: round(SURVEY_STEP / STEP)], search)
     merit = merits(found, floor, settings.pitch_ceiling or HIGHEST)
+    if method == "praat":
+        merit += SURVEY_COST * np.nan_to_num(np.log2(found.frequency / CEILING))
     f0 = best_path(found.frequency, merit, SURVEY_STEP)
-    voiced = np.isfinite(f0)
-    if voiced.sum() < 3:
-        return None
-    # Only the louder frames count, for the pauses may hold hum or distant voices.
-    loud = found.level >= np.percentile(found.level[voiced], 90) / 4
-    lower, median, upper = np.percentile(f0[voiced & loud], [25, 50, 75])
-    return 0.75 * float(max(lower, median / 1.5)), 1.5 * float(min(upper, median * 1.5))
+    f0, level = f0[np.isfinite(f0)], found.level[np.isfinite(f0)]
+    return f0[level >= np.percentile(level, 90) / 4] if len(f0) else f0
 
 
 def _favour(merit: Singles, found: Candidates, low: float, high: float, ringing: float) -> None:
