@@ -69,7 +69,8 @@ def test_unknown_missing_and_extra_words_are_reported_and_spare_the_rest(cli, ma
     assert misspelt in [word.text for word in marks.words]
     assert len(marks.words) == len(words) - 6
     assert in_place(marks.words, clip.words) >= len(marks.words) - 2
-    assert not [word for word in marks.words if clip.words[14].start < word.middle < clip.words[19].end]
+    # A neighbour may reach into the first or last of the missing words, but no further.
+    assert not [w for w in marks.words if w.end > clip.words[14].end and w.start < clip.words[19].start]
     assert {"pronunciation guessed", "no words in the transcript"} <= {note.text for note in marks.notes}
 
 

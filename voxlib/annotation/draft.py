@@ -22,6 +22,8 @@ from voxlib.version import __version__
 SPEECH = "speech"
 #: The tier for the places that the examiner should check first.
 DOUBTS = "draft comments"
+#: Boundaries that are no more seconds apart than this are one.
+_TOUCHING = 0.001
 
 
 def annotate(source: Material, transcript: Transcript | None) -> tuple[Alignment, str]:
@@ -47,7 +49,15 @@ def draft_grid(source: Material, marks: Alignment, maker: str, template: str) ->
     """The template's tiers, filled with the marks and with all of the examiner's but her words and phones."""
 
     def tier(name: str, rows: Iterable[Mark]) -> tgt.IntervalTier:
-        return tgt.IntervalTier(0.0, source.duration, name, [tgt.Interval(*row) for row in rows])
+        # tgt would fill the gaps when writing, but in time that grows with the square of their number.
+        intervals, reached = [], 0.0
+        for start, end, label in rows:
+            if start - reached > _TOUCHING:
+                intervals.append(tgt.Interval(reached, start, ""))
+                reached = start
+            intervals.append(tgt.Interval(reached, end, label))
+            reached = end
+        return tgt.IntervalTier(0.0, source.duration, name, intervals)
 
     kept = [
         (role, marked)
