@@ -3,35 +3,40 @@ form voxlib: Compare
     optionmenu Questioned_is 1
         option the upper sound
         option the lower sound
-    comment The population's manifest. Without one there are distances, but no likelihood ratio.
+    comment Without a population's manifest there is no likelihood ratio.
     infile Population
     folder Results_folder
     boolean Open_the_report 1
-    comment Needed only where there are several channels or speakers, or for other settings:
-    integer Questioned_channel 0 (= the only one)
-    sentence Questioned_turn
-    integer Known_channel 0 (= the only one)
-    sentence Known_turn
-    sentence Tier
-    sentence Inventory
+    comment Optional. Questioned on the left, known on the right:
+    integer left_Channel 0 (= only)
+    integer right_Channel 0 (= only)
+    sentence left_Turn
+    sentence right_Turn
+    sentence left_Tier
+    sentence right_Tier
+    sentence left_Inventory
+    sentence right_Inventory
+    sentence left_Condition
+    sentence right_Condition
+    sentence left_File_(not_the_selection)
+    sentence right_File_(not_the_selection)
     sentence Settings_file
-    comment To use files instead of the selection:
-    sentence Questioned_file
-    sentence Known_file
 endform
 include python.proc
 
 @begin: "compare"
-@setPath: "population", population$
-@setPath: "out", results_folder$
+@setFile: "population", population$
+@setFolder: "out", results_folder$
 @set: "open", string$ (open_the_report)
 @set: "settings", settings_file$
-@setChoices: "questioned.", questioned_channel, questioned_turn$, tier$, inventory$
-@setChoices: "known.", known_channel, known_turn$, tier$, inventory$
-if questioned_file$ <> "" and known_file$ <> ""
-    @set: "questioned.file", questioned_file$
-    @set: "known.file", known_file$
-elsif questioned_file$ + known_file$ <> "" or sounds <> 2 or grids <> 2
+@setChoices: "questioned.", left_Channel, left_Turn$, left_Tier$, left_Inventory$
+@setChoices: "known.", right_Channel, right_Turn$, right_Tier$, right_Inventory$
+@set: "questioned.condition", left_Condition$
+@set: "known.condition", right_Condition$
+if left_File$ <> "" and right_File$ <> ""
+    @set: "questioned.file", left_File$
+    @set: "known.file", right_File$
+elsif left_File$ + right_File$ <> "" or sounds <> 2 or grids <> 2
     exitScript: "Select two sounds and their two TextGrids, or name two files.", newline$
 else
     sentName$ = ""

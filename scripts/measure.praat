@@ -1,8 +1,8 @@
 # Measure the selected sound and TextGrid into Tables.
 form voxlib: Measure
-    comment To save CSV files and a workbook as well, choose a folder:
-    folder Results_folder
-    comment Needed only where there are several channels, speakers, tiers or alphabets:
+    comment Optional, for CSV files and a workbook:
+    sentence Results_folder
+    comment Only where there is a choice:
     integer Channel 0 (= the only one)
     sentence Turn
     sentence Tier
@@ -13,7 +13,7 @@ endform
 include python.proc
 
 @begin: "measure"
-@setPath: "out", results_folder$
+@set: "out", results_folder$
 @setChoices: "", channel, turn$, tier$, inventory$
 @sendRecording: sound_file$, 1
 @finish

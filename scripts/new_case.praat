@@ -6,6 +6,6 @@ endform
 include python.proc
 
 @begin: "new case"
-@setPath: "folder", case_folder$
+@setFolder: "folder", case_folder$
 @set: "open", string$ (open_the_case_file)
 @finish

@@ -1,10 +1,10 @@
 # Show a report in the computer's PDF viewer.
 form voxlib: Open report
-    comment The folder of a case or of results. Leave it empty for the latest report made from Praat.
+    comment A case or results. Empty: the latest report made from Praat.
     folder Folder
 endform
 include python.proc
 
 @begin: "open report"
-@setPath: "folder", folder$
+@setFolder: "folder", folder$
 @finish

@@ -2,7 +2,7 @@
 form voxlib: Review sheet
     folder Results_folder
     boolean Open_the_sheet 1
-    comment Needed only where there are several channels, speakers, tiers or alphabets:
+    comment Only where there is a choice:
     integer Channel 0 (= the only one)
     sentence Turn
     sentence Tier
@@ -13,7 +13,7 @@ endform
 include python.proc
 
 @begin: "review"
-@setPath: "out", results_folder$
+@setFolder: "out", results_folder$
 @set: "open", string$ (open_the_sheet)
 @setChoices: "", channel, turn$, tier$, inventory$
 @sendRecording: sound_file$, 1

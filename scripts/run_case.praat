@@ -7,7 +7,7 @@ endform
 include python.proc
 
 @begin: "run case"
-@setPath: "folder", case_folder$
+@setFolder: "folder", case_folder$
 @set: "open", string$ (open_the_report)
 writeInfoLine: "Running the case. Praat does not respond until this is done, which can take minutes."
 @finish

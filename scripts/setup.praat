@@ -12,13 +12,12 @@ procedure action: .sounds, .grids, .title$, .script$
     Add action command: sound$, .sounds, grid$, .grids, "", 0, .title$, "", .script$ <> "", .script$
 endproc
 
-Add menu command: "Objects", "Praat", "voxlib", "Technical", 0, ""
+Add menu command: "Objects", "Praat", "voxlib", "", 0, ""
 @fixed: "New case...", "new_case.praat"
 @fixed: "Run case...", "run_case.praat"
 @fixed: "Open report...", "open_report.praat"
 @fixed: "Verify results...", "verify.praat"
 
-@inEditor: "-- voxlib --", ""
 @inEditor: "Next flagged vowel", "editor_next.praat"
 @inEditor: "Previous flagged vowel", "editor_previous.praat"
 @inEditor: "Exclude vowel...", "editor_exclude.praat"

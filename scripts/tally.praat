@@ -1,6 +1,6 @@
 # The seconds marked of each vowel, and the labels that are not understood.
 form voxlib: Tally vowels
-    comment Needed only where there are several speakers, tiers or alphabets:
+    comment Only where there is a choice:
     sentence Turn
     sentence Tier
     sentence Inventory

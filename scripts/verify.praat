@@ -6,6 +6,6 @@ endform
 include python.proc
 
 @begin: "verify"
-@setPath: "folder", folder$
+@setFolder: "folder", folder$
 writeInfoLine: "Verifying. Praat does not respond until this is done, which can take minutes."
 @finish

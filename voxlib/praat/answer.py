@@ -33,7 +33,7 @@ _ABANDONED_SECONDS = 24 * 3600
 #: Praat's message window holds 2000 characters.
 _LONGEST_ERROR = 1500
 _OPTION = re.compile(
-    r"(?<![\w/\\-])--(channel|turn|tier|inventory|template|transcript|population)\b(?: N\b)?"
+    r"(?<![\w/\\-])--(?:questioned-|known-)?(channel|turn|tier|inventory|template|transcript|population|condition)\b(?: N\b)?"
 )
 
 

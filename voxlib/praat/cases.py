@@ -20,6 +20,8 @@ def compare(session: Session) -> None:
         for side in ("questioned", "known"):
             recording = session.receive(kept, f"{side}.").recording
             options += [f"--{side}", write_manifest(recording, kept / f"{side}.csv")]
+            if condition := request.fields.get(f"{side}.condition"):
+                options.append(f"--{side}-condition={condition}")
             session.say(f"{side.capitalize()}: {recording.name}")
         session.say(*session.run("compare", *options))
     _made(session, out / "report.pdf")

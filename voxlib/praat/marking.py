@@ -62,22 +62,22 @@ def count(session: Session) -> None:
     rows = tally(marks)
     facts = {"tier": marks.tier, "speaker": marks.turn, "inventory": marks.inventory}
     about = "".join(f", {key} {value}" for key, value in facts.items() if value)
-    session.say(f"Vowels in {received.name}{about}", "")
-    if rows:
-        session.say(f"{'vowel':8}{'tokens':>7}{'seconds':>9}  {f'of {SECONDS_NEEDED:g} s':16}labels")
-    for row in rows:
-        state = "enough" if row.enough else f"needs {max(SECONDS_NEEDED - row.seconds, 0.01):.2f} more"
-        state = "to be labelled" if row.ipa == UNKNOWN_VOWEL else state
-        session.say(f"{row.ipa:8}{row.tokens:7}{row.seconds:9.2f}  {state:16}{' '.join(row.labels)}")
     named = [row for row in rows if row.ipa != UNKNOWN_VOWEL]
     unknown = ", ".join(f"{label} ({number})" for label, number in marks.unknown.items())
     session.say(
-        *([""] if rows else []),
-        f"Vowels with enough: {sum(row.enough for row in named)} of {len(named)}",
+        f"Vowels in {received.name}{about}",
+        f"Vowels with {SECONDS_NEEDED:g} s or more: {sum(row.enough for row in named)} of {len(named)}",
         f"Tokens excluded, and not counted: {sum(bool(vowel.excluded) for vowel in marks.vowels)}",
         f"Unknown labels: {unknown or 'none'}",
         *marks.warnings,
+        "",
     )
+    for row in rows:
+        state = "enough" if row.enough else f"needs {max(SECONDS_NEEDED - row.seconds, 0.01):.2f} s more"
+        state = "to be labelled" if row.ipa == UNKNOWN_VOWEL else state
+        spelled = "" if row.labels == (row.ipa,) else f" (marked as {', '.join(row.labels)})"
+        tokens = f"{row.tokens} token{'s' * (row.tokens != 1)}"
+        session.say(f"{row.ipa}\t{row.seconds:.2f} s in {tokens}: {state}{spelled}")
 
 
 def write_manifest(recording: Recording, path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from pathlib import Path
+from textwrap import fill
 
 import pandas as pd
 
@@ -13,6 +14,8 @@ from voxlib.praat.session import Session
 from voxlib.runner import Runner
 
 _TIMES = ("time", "start", "end")
+#: The letters that fit across the Info window, which breaks no lines itself.
+_LINE = 80
 
 
 def measure(session: Session) -> None:
@@ -55,7 +58,9 @@ def _flagged(tokens: pd.DataFrame) -> pd.DataFrame:
             f"{name.upper()} {'missing' if pd.isna(token[name]) else round(token[name])}"
             for name in ("f0", "f1", "f2", "f3")
         )
-        meanings = [f"{flag.capitalize()}: {MEANINGS[flag]}" for flag in token["flags"].split(", ")]
+        meanings = [
+            fill(f"{flag.capitalize()}: {MEANINGS[flag]}", _LINE) for flag in token["flags"].split(", ")
+        ]
         reasons.append("\n".join([*meanings, f"In Hz: {values}, with a ceiling of {token['ceiling']:.0f}."]))
     return flagged.assign(why=reasons)
 
