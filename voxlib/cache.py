@@ -9,7 +9,6 @@ import json
 import os
 import re
 import zipfile
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -34,7 +33,6 @@ LIBRARIES = (
     "numpy",
     "scipy",
     "pandas",
-    "scikit-learn",
     "av",
     "soundfile",
     "soxr",
@@ -104,14 +102,6 @@ class Cache:
                     for member, array in arrays.items():
                         with archive.open(member, "w", force_zip64=True) as data:
                             np.lib.format.write_array(data, np.asarray(array), allow_pickle=False)
-
-    def through(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
-        """The entry, computed and stored first if need be."""
-        arrays = self.get(name)
-        if arrays is None:
-            arrays = compute()
-            self.put(name, arrays)
-        return arrays
 
     def files(self) -> list[Path]:
         return [path for path in self._entries.glob("*") if _ENTRY.fullmatch(path.name)]

@@ -1,7 +1,7 @@
 """How work is carried out: on which cores or cluster, with which cache. None of it changes a number."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -24,9 +24,13 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def one_thread() -> AbstractContextManager[object]:
+    """Threaded BLAS sums in another order, so results would depend on the number of cores."""
+    return _controller().limit(limits=1)
+
+
 def _call(function: Callable[[Item], Result], index: int, item: Item) -> tuple[int, Result]:
-    # Threaded BLAS sums in another order, so results would depend on the number of jobs.
-    with _controller().limit(limits=1):
+    with one_thread():
         return index, function(item)
 
 
@@ -52,6 +56,12 @@ class Runner:
     def put(self, key: str, arrays: Arrays) -> None:
         if self.cache:
             Cache(self.cache).put(key, arrays)
+
+    def through(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
+        """The cache's entry, computed in this process and stored first if need be."""
+        if (arrays := self.get(key)) is None:
+            self.put(key, arrays := compute())
+        return arrays
 
     def each(
         self, function: Callable[[Item], Result], items: Sequence[Item], *, task: str

@@ -97,6 +97,11 @@ def itakura(r_1: Floats, a_1: Floats, a_2: Floats) -> Floats:
     frame with autocorrelation `r_1`, over what the frame's own predictor `a_1` leaves.
     No frame may be silent.
     """
-    scaled = r_1 / np.vecdot(r_1, residual_weights(a_1))[:, None]
-    ratios = scaled @ residual_weights(a_2).T
+    ratios = ratio_terms(r_1, a_1)[0] @ residual_weights(a_2).T
     return np.log(np.maximum(ratios, 1, out=ratios), out=ratios)
+
+
+def ratio_terms(r: Floats, a: Floats) -> tuple[Floats, Floats]:
+    """Two arrays like `r`: one frame's first row times another's second is their Itakura ratio."""
+    weights = residual_weights(a)
+    return r / np.vecdot(r, weights)[:, None], weights

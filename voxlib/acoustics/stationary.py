@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from voxlib.acoustics.excerpts import STEP, chunks, frames_at, inside
-from voxlib.acoustics.lpc import itakura, levinson, lpc_cepstra, residual_weights
+from voxlib.acoustics.lpc import itakura, levinson, lpc_cepstra, ratio_terms, residual_weights
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.recordings.model import Band, Speech
 
@@ -93,6 +93,24 @@ def distances(a: Segments, b: Segments) -> tuple[Floats, Floats]:
             a.excitation_autocorrelation, a.excitation_lpc, b.excitation_autocorrelation, b.excitation_lpc
         ),
     )
+
+
+def distance_terms(segments: Segments) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """For tract and for excitation, what `minimal_distances` needs of each segment: (n, 2, order + 1)."""
+    tract = ratio_terms(segments.tract_autocorrelation, segments.tract_lpc)
+    excitation = ratio_terms(segments.excitation_autocorrelation, segments.excitation_lpc)
+    return np.stack(tract, axis=1, dtype=np.float32), np.stack(excitation, axis=1, dtype=np.float32)
+
+
+def minimal_distances(a: NDArray[np.float32], b: NDArray[np.float32]) -> tuple[Floats, Floats]:
+    """The least of `distances` for each segment of `a`, and for each of `b`, from their `distance_terms`.
+
+    It takes a logarithm for each segment rather than for each pair.
+    """
+    both_ways = a[:, 0] @ b[:, 1].T
+    both_ways *= a[:, 1] @ b[:, 0].T
+    there, back = (np.log(np.maximum(both_ways.min(axis=axis), 1), dtype=np.float64) / 2 for axis in (1, 0))
+    return there, back
 
 
 def _limits(band: Band) -> tuple[float, float]:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from validation.errors import InputError
 from validation.report.blocks import Block, Heading
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.pitch import MEASURES
@@ -17,7 +16,7 @@ from voxlib.cache import Arrays
 from voxlib.recordings.marks import Marks
 from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import Quality, measure_quality
-from voxlib.recordings.reading import identity, in_band, load
+from voxlib.recordings.reading import in_band, load
 
 #: Measured values keep this many decimals, far more than any of them can claim. Marked times keep all.
 DECIMALS = 4
@@ -73,16 +72,6 @@ def review_one(recording: Recording, settings: AcousticSettings) -> list[Block]:
         *display_blocks({recording.name: analysis}),
         *review_blocks(analysis.speech, analysis.vowels, name=recording.name, limit=REVIEWED),
     ]
-
-
-def problem_with(recording: Recording) -> str:
-    """Why the recording cannot be read, or an empty string."""
-    try:
-        load(recording)
-        identity(recording)
-    except InputError as error:
-        return str(error)
-    return ""
 
 
 def _analyse(recording: Recording, settings: AcousticSettings) -> tuple[Analysis, Marks, Quality]:

@@ -17,7 +17,8 @@ from voxlib.acoustics.excerpts import STEP
 from voxlib.acoustics.pitch import MEASURES
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays, key, versions
-from voxlib.casework.measure_job import measure_one, problem_with, review_one, table_of
+from voxlib.casework.measure_job import measure_one, review_one, table_of
+from voxlib.casework.survey import read_each
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import identity, input_files
 from voxlib.runner import Runner
@@ -85,7 +86,8 @@ def measure(
     read = [*inputs, *(path for recording in recordings for path in input_files(recording))]
     if out is not None:
         check_folder(out, inputs=read)
-    results = _results(recordings, settings, runner)
+    keys = [key("measure", identity(recording), settings.model_dump()) for recording in recordings]
+    results = read_each(partial(measure_one, settings=settings), recordings, keys, runner, task="Measuring")
     facts = [
         {"recording": recording.name, "speaker": recording.speaker}
         | json.loads(str(arrays["facts"]))
@@ -101,17 +103,6 @@ def measure(
         record = {"command": "measure", "settings": settings.model_dump(), "versions": versions()}
         publish(out, writers, inputs=read, record=record)
     return measured
-
-
-def _results(recordings: Sequence[Recording], settings: AcousticSettings, runner: Runner) -> list[Arrays]:
-    try:
-        keys = [key("measure", identity(recording), settings.model_dump()) for recording in recordings]
-        return runner.cached(partial(measure_one, settings=settings), recordings, keys, task="Measuring")
-    except InputError as error:
-        problems = list(dict.fromkeys(filter(None, runner.map(problem_with, recordings, task="Checking"))))
-        if len(problems) < 2:
-            raise
-        raise InputError("\n  ".join([f"{len(problems)} inputs cannot be read.", *problems])) from error
 
 
 def _joined(recordings: Sequence[Recording], results: Sequence[Arrays], table: str) -> pd.DataFrame:

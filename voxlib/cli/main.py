@@ -1,12 +1,13 @@
 """The `voxlib` command. Each command imports its library function when it runs, so that help is quick."""
 
+import io
 import sys
 from typing import Annotated
 
 import typer
 
 from validation.errors import InputError, UnsuitableError
-from voxlib.cli import annotate, case, compare, evaluate, measure, praat, recordings, storage
+from voxlib.cli import annotate, case, compare, evaluate, measure, praat, recordings, storage, validate
 from voxlib.version import __version__
 
 app = typer.Typer(
@@ -17,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (recordings, annotate, measure, compare, evaluate, case, praat, storage):
+for module in (recordings, annotate, measure, compare, validate, evaluate, case, praat, storage):
     app.add_typer(module.app)
 
 
@@ -38,6 +39,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and turn a refusal into its message and exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows code page lacks IPA and most alphabets.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="voxlib")
     except InputError as error:

@@ -31,6 +31,8 @@ _OPTIONS = {
     "format_whitelist": "wav,w64,aiff,flac,mp3,ogg,mov,aac,amr,nistsphere,au,caf,asf,matroska,avi,mpegts,"
     "mpeg,gsm,dss,ac3,wv",
     "protocol_whitelist": "none",
+    # By default FFmpeg searches seconds of plain PCM for a hidden codec, which takes longer than decoding.
+    "max_probe_packets": "1",
     "max_size": str(1 << 17),  # Bytes per WAV packet; FFmpeg's small default costs a Python call each.
 }
 #: Formats for which FFmpeg gives the length in the header. Elsewhere it estimates one from the file.

@@ -1,0 +1,245 @@
+"""Choosing population recordings, and their treatment, so that their pairs are like the case's pair.
+
+Amounts are rounded down on fixed ladders, so that like cases share one cached validation.
+"""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from validation.errors import InputError, UnsuitableError
+from voxlib.casework.features import Request
+from voxlib.casework.population import (
+    LEAST_SPEAKERS,
+    Group,
+    Member,
+    Population,
+    paired_speakers,
+    sessions_of,
+    too_small,
+)
+from voxlib.casework.settings import Settings
+from voxlib.casework.survey import Surveyed
+from voxlib.casework.views import ANY_VOWEL, Quota, View
+from voxlib.recordings.choices import fold
+from voxlib.recordings.model import TELEPHONE, WIDE, Band
+from voxlib.recordings.simulation import CONDITIONS, Condition
+from voxlib.systems.protocol import System
+
+SPEECH_LADDER = (2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120, 160, 240, 320)
+VOWEL_LADDER = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 5, 7, 10, 14, 20)
+#: From each measured signal-to-noise ratio up, the range of ratios that is simulated. All in dB.
+NOISE_LADDER = {0: (0, 10), 11: (8, 22), 28: (25, 40)}
+#: A case within this share of the population's usual amount of speech or vowels is like it as it stands.
+_NEAR = 0.7
+#: A case is noisier than a group if it lies this many dB below the group's noisiest tenth.
+_NOISIER = 5.0
+#: Below this bandwidth in Hz no population can be matched.
+_NARROWEST = 2500.0
+#: A known recording as extra training data. It has no codec, whose rounding would make gain matter.
+_AS_CALL = View(TELEPHONE, replace(CONDITIONS["call"], codec=None), seconds=120)
+
+
+@dataclass(frozen=True)
+class Side:
+    """The population's recordings that stand for one side of the case, and what is done to them."""
+
+    group: Group
+    band: Band
+    simulated: Condition | None = None
+    seconds: float | None = None
+    vowels: Quota | None = None
+
+    def __str__(self) -> str:
+        steps = [f"the population's {self.group}"]
+        if self.simulated:
+            steps.append(f"passed through a simulation ({self.simulated})")
+        elif self.band != self.group.band:
+            steps.append("narrowed to the telephone band")
+        if self.seconds:
+            steps.append(f"cut to {self.seconds:g} s of speech")
+        if self.vowels:
+            steps.append(f"keeping {', '.join(f'{most:g} s of {ipa}' for ipa, most in self.vowels)}")
+        return ", ".join(steps)
+
+
+@dataclass(frozen=True)
+class Match:
+    questioned: Side
+    known: Side
+    #: How many sessions form a known speaker's model.
+    sessions: int = 1
+
+    @property
+    def band(self) -> Band:
+        """A pair is compared in the narrower of its two bands."""
+        return TELEPHONE if TELEPHONE in (self.questioned.band, self.known.band) else WIDE
+
+    def request(self, system: System, side: Side, one: Member | Surveyed) -> Request:
+        """What `system` needs of a population's member, which is treated, or of a case's recording."""
+        view = View(side.band if system.keeps_band else self.band)
+        as_call = None
+        if system.wants_calls and side.band != self.band:
+            as_call = replace(_AS_CALL, seed=one.seed if isinstance(one, Member) else 0)
+        if isinstance(one, Surveyed):
+            return Request(system, one, view, as_call=as_call)
+        view = replace(view, simulated=side.simulated, seed=one.seed if side.simulated else 0)
+        if system.needs_vowels and side.vowels is not None:
+            view = replace(view, vowels=side.vowels)
+        elif side.seconds:
+            view = replace(view, seconds=side.seconds)
+            as_call = as_call and replace(as_call, seconds=min(side.seconds, as_call.seconds or np.inf))
+        return Request(system, one.surveyed, view, one.speaker, as_call)
+
+    def as_questioned(self, system: System, known: Surveyed, questioned: Surveyed) -> Request:
+        """One of the suspect's recordings brought to the questioned recording's conditions."""
+        side, simulated = self.questioned, self.questioned.simulated
+        if questioned.quality.band == TELEPHONE and known.quality.band == WIDE:
+            simulated = call_like(questioned.quality.snr or 0.0)
+        seconds = side.seconds or rung(questioned.quality.net_speech, SPEECH_LADDER)
+        side = replace(side, simulated=simulated, seconds=seconds)
+        member = Member(known, "", "", seed=round(10 * known.quality.net_speech))
+        return replace(self.request(system, side, member), as_call=None)
+
+
+def match_validation(population: Population, settings: Settings, seconds: float | None = None) -> Match:
+    """The named conditions. Where none is named, telephone recordings are questioned and the others known."""
+    questioned, known = (
+        _named(population, name, settings) if name else [Side(Group(band), band) for band in bands]
+        for name, bands in (
+            (settings.questioned_condition, (TELEPHONE, WIDE)),
+            (settings.known_condition, (WIDE, TELEPHONE)),
+        )
+    )
+    match = _first_large_enough(population, questioned, known)
+    return replace(match, questioned=replace(match.questioned, seconds=seconds))
+
+
+def match_case(
+    population: Population, settings: Settings, questioned: Surveyed, known: Sequence[Surveyed]
+) -> Match:
+    """Raises `UnsuitableError` where the population cannot be made like the case."""
+    match = _first_large_enough(
+        population,
+        _candidates(population, [questioned], settings.questioned_condition, settings),
+        _candidates(population, known, settings.known_condition, settings),
+    )
+    sides = [population.groups[side.group] for side in (match.questioned, match.known)]
+    # The suspect's own target scores compare single recordings, so the population's must too.
+    sessions = 1 if settings.target_scores == "suspect" else len(set(sessions_of(known)))
+    while sessions > 1 and paired_speakers(sides[0], sides[1], sessions) < LEAST_SPEAKERS:
+        sessions -= 1
+    return Match(_cut(match.questioned, sides[0], [questioned]), _cut(match.known, sides[1], known), sessions)
+
+
+def call_like(snr: float) -> Condition:
+    """The simulated call for a recording with this signal-to-noise ratio."""
+    return replace(CONDITIONS["call"], snr=NOISE_LADDER[int(rung(snr, tuple(NOISE_LADDER)))])
+
+
+def rung(value: float, ladder: Sequence[float]) -> float:
+    """The highest rung at or below the value, or the lowest rung."""
+    return max((step for step in ladder if step <= value + 1e-6), default=ladder[0])
+
+
+def _first_large_enough(population: Population, questioned: Sequence[Side], known: Sequence[Side]) -> Match:
+    most, where = -1, ""
+    for first, second in itertools.product(questioned, known):
+        found = paired_speakers(
+            population.groups.get(first.group, []), population.groups.get(second.group, [])
+        )
+        if found >= LEAST_SPEAKERS:
+            return Match(first, second)
+        if found > most:
+            most = found
+            where = f"among its {' and '.join(dict.fromkeys(str(side.group) for side in (first, second)))}"
+    raise too_small(most, where)
+
+
+def _named(population: Population, name: str, settings: Settings) -> list[Side]:
+    """The condition's recordings in their commonest band, or else a simulation of that name."""
+    groups = [group for group in population.groups if fold(group.condition or "") == fold(name)]
+    if groups:
+        group = max(groups, key=lambda group: (len(population.groups[group]), group.band.rate))
+        return [Side(group, group.band)]
+    if settings.simulate and (condition := CONDITIONS.get(fold(name))):
+        return [Side(Group(WIDE), TELEPHONE if condition.telephone_band else WIDE, condition)]
+    names = sorted({member.surveyed.recording.condition for member in population.members} - {""})
+    raise InputError(
+        f"{population.source.manifest}: no recording with speech has the condition '{name}'. "
+        + (f"Its conditions are {', '.join(names)}." if names else "Give each row's in a column `condition`.")
+    )
+
+
+def _candidates(
+    population: Population, case: Sequence[Surveyed], name: str | None, settings: Settings
+) -> list[Side]:
+    """The ways to imitate these recordings' channel and noise, the best first."""
+    band, snr = case[0].quality.band, min(one.quality.snr or 0.0 for one in case)
+    bandwidth = min(one.quality.bandwidth for one in case)
+    if bandwidth < _NARROWEST or snr < min(NOISE_LADDER):
+        raise UnsuitableError(
+            f"{case[0].name} is too poor to be matched: its bandwidth is {bandwidth:.0f} Hz and its "
+            f"signal-to-noise ratio {snr:.0f} dB, where {_NARROWEST:.0f} Hz and 0 dB are the least."
+        )
+    groups = [side.group for side in _named(population, name, settings)] if name else population.groups
+    ranked = []
+    for group in groups:
+        qualities = [member.surveyed.quality for member in population.groups.get(group, [])]
+        if not qualities or group.band.rate < band.rate:
+            continue
+        noisiest, usual = np.percentile([quality.snr or 0.0 for quality in qualities], [10, 50])
+        side = Side(group, band)
+        if group.band != band:
+            side = Side(group, band, call_like(snr))
+        elif band == WIDE and bandwidth < 0.85 * np.percentile([one.bandwidth for one in qualities], 10):
+            side = Side(group, TELEPHONE)
+        if not side.simulated and snr < min(noisiest - _NOISIER, max(NOISE_LADDER)):
+            noise = Condition(snr=call_like(snr).snr, telephone_band=side.band == TELEPHONE)
+            side = replace(side, simulated=noise)
+        if settings.simulate or not side.simulated:
+            distance = -usual if group.band != band else abs(usual - snr)
+            order = (group.band != band, bool(side.simulated), group.condition is None, distance, str(group))
+            ranked.append((order, side))
+    if not ranked:
+        raise UnsuitableError(
+            f"The population has no recordings like {case[0].name} ({band.name} band, signal-to-noise ratio "
+            f"{snr:.0f} dB){f' in the condition {name!r}' if name else ''}"
+            f", and {'none from which to simulate them' if settings.simulate else 'simulation is off'}. "
+            "Add recordings made in such conditions."
+        )
+    return [side for _, side in sorted(ranked, key=lambda entry: entry[0])]
+
+
+def _cut(side: Side, members: Sequence[Member], case: Sequence[Surveyed]) -> Side:
+    """Limit a side to the speech and vowels that the case has, where that is less than the population's."""
+    amount = float(np.median([one.quality.net_speech for one in case]))
+    usual = float(np.median([member.surveyed.quality.net_speech for member in members]))
+    seconds = rung(amount, SPEECH_LADDER) if amount < _NEAR * usual else None
+    marked = [member.surveyed for member in members if member.surveyed.vowels]
+    return replace(side, seconds=seconds, vowels=_quota(marked, case, seconds or usual))
+
+
+def _quota(marked: Sequence[Surveyed], case: Sequence[Surveyed], seconds: float) -> Quota | None:
+    """None where the case is marked as fully as `seconds` of the population's speech, or not at all."""
+    theirs, own = _mean_vowels(marked), _mean_vowels([one for one in case if one.vowels])
+    own = {ipa: amount for ipa, amount in sorted(own.items()) if ipa in theirs}
+    if not own:
+        return None
+    if sum(theirs[ipa] for ipa in own) < _NEAR * sum(theirs.values()):
+        return tuple((ipa, rung(amount, VOWEL_LADDER)) for ipa, amount in own.items())
+    density = float(np.median([sum(one.vowels.values()) / one.quality.net_speech for one in marked]))
+    if sum(own.values()) < _NEAR**2 * density * seconds:
+        return ((ANY_VOWEL, rung(sum(own.values()), VOWEL_LADDER)),)
+    return None
+
+
+def _mean_vowels(recordings: Sequence[Surveyed]) -> dict[str, float]:
+    means: dict[str, float] = defaultdict(float)
+    for one in recordings:
+        for ipa, seconds in one.vowels.items():
+            means[ipa] += seconds / len(recordings)
+    return dict(means)

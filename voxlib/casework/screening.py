@@ -1,0 +1,92 @@
+"""Refusing what must not be weighed: next to no speech, or the same audio twice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from validation.errors import UnsuitableError
+from voxlib.casework.population import Population
+from voxlib.casework.survey import LEAST_SPEECH, Surveyed
+from voxlib.recordings.fingerprint import find_copies
+
+#: Without a population, this many seconds of speech are enough for tables and diagrams.
+_LEAST_TO_DESCRIBE = 0.3
+
+
+@dataclass(frozen=True)
+class Question:
+    """One questioned recording against one known speaker."""
+
+    questioned: Surveyed
+    known: tuple[Surveyed, ...]
+    #: The known recordings that take no part, each with the reason.
+    set_aside: tuple[tuple[Surveyed, str], ...] = ()
+
+
+@dataclass
+class Screen:
+    population: Population | None
+    _copies: dict[str, str] = field(default_factory=dict)
+
+    def __call__(self, question: Question) -> Question:
+        """The question with only its usable known recordings. Raises `UnsuitableError`."""
+        questioned, least = question.questioned, LEAST_SPEECH if self.population else _LEAST_TO_DESCRIBE
+        for one in question.known:
+            if _copy_of(questioned, [one]):
+                raise UnsuitableError(
+                    f"{questioned.name} and {one.name} hold the same audio. A recording cannot be compared "
+                    "with a copy of itself: give a known recording from another occasion."
+                )
+            if self.population and one.sha256 == questioned.sha256:
+                raise UnsuitableError(
+                    f"Both sides come from the one file {one.name}. Speech from one session is more alike "
+                    "than any pair in the validation: give a known recording from another occasion."
+                )
+        spoken = [one for one in question.known if one.quality.net_speech >= least]
+        for one in [questioned, *([] if spoken else question.known)]:
+            if one.quality.net_speech < least:
+                raise UnsuitableError(
+                    f"{one.name} holds next to no speech: {one.quality.net_speech:.1f} s, where {least:g} s "
+                    "is the least. Check the channel, the turn and the stretch."
+                )
+        for one in (questioned, *spoken):
+            if member := self._in_population(one):
+                raise UnsuitableError(
+                    f"{one.name} is also in the population, as {member}. The population must hold no "
+                    "recording of the case: leave that speaker out with --exclude-speaker."
+                )
+        return _one_model(question, spoken)
+
+    def _in_population(self, one: Surveyed) -> str:
+        if self.population and one.key not in self._copies:
+            copy = _copy_of(one, [member.surveyed for member in self.population.members])
+            self._copies[one.key] = f"{copy.name} of speaker {copy.recording.speaker}" if copy else ""
+        return self._copies.get(one.key, "")
+
+
+def _one_model(question: Question, spoken: Sequence[Surveyed]) -> Question:
+    """A speaker's model is calibrated for one channel, so the band with the most speech is kept."""
+    band = max(
+        (one.quality.band for one in spoken),
+        key=lambda band: (
+            sum(one.quality.net_speech for one in spoken if one.quality.band == band),
+            band.rate,
+        ),
+    )
+    kept, set_aside = list[Surveyed](), []
+    for one in sorted(question.known, key=lambda one: (-one.quality.net_speech, one.key)):
+        if one not in spoken:
+            set_aside.append((one, "it holds next to no speech"))
+        elif one.quality.band != band:
+            set_aside.append((one, f"most of the known speech is in the {band.name} band, and this is not"))
+        elif copy := _copy_of(one, kept):
+            set_aside.append((one, f"it repeats audio of {copy.name}"))
+        else:
+            kept.append(one)
+    return Question(question.questioned, tuple(sorted(kept, key=question.known.index)), tuple(set_aside))
+
+
+def _copy_of(one: Surveyed, others: Sequence[Surveyed]) -> Surveyed | None:
+    if twin := next((other for other in others if other.key == one.key), None):
+        return twin
+    found = find_copies(one.fingerprint, [other.fingerprint for other in others]) if others else []
+    return others[found[0]] if found else None

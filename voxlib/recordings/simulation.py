@@ -1,0 +1,119 @@
+"""Passing clean speech through a simulated room, background, handset, telephone band and codec."""
+
+import io
+from dataclasses import dataclass, replace
+
+import numpy as np
+import soundfile
+import soxr
+from numpy.typing import NDArray
+from scipy import fft
+
+from voxlib.recordings.model import TELEPHONE, Speech
+
+Samples = NDArray[np.float32]
+
+#: Speeds of the voices in the babble. None is near 1, so that none sounds like the speaker.
+_BABBLE_SPEEDS = (0.7, 0.78, 0.86, 1.16, 1.28, 1.42)
+_BABBLE_SECONDS = 60
+_BLOCK = 1 << 18
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What happens to speech on its way to the recorder. Each recording draws its own values."""
+
+    #: The range of reverberation times (RT60) in seconds.
+    reverberation: tuple[float, float] | None = None
+    #: The range of speech-to-babble ratios in dB.
+    snr: tuple[float, float] | None = None
+    #: The largest departure of the microphone's response from flat, in dB.
+    ripple: float = 0.0
+    telephone_band: bool = False
+    #: A telephone codec, by its libsndfile name.
+    codec: str | None = None
+
+    def __str__(self) -> str:
+        steps = [
+            self.reverberation and "a room with RT60 of {:g} to {:g} s".format(*self.reverberation),
+            self.snr and "babble {:g} to {:g} dB below the speech".format(*self.snr),
+            self.ripple and f"a microphone response within {self.ripple:g} dB of flat",
+            self.telephone_band and "the 300-3400 Hz band",
+            self.codec and f"the {self.codec} codec",
+        ]
+        return ", ".join(step for step in steps if step)
+
+
+CONDITIONS = {
+    "call": Condition(reverberation=(0.15, 0.6), snr=(10, 25), ripple=5, telephone_band=True, codec="GSM610"),
+    "landline": Condition(snr=(30, 40), ripple=3, telephone_band=True, codec="ALAW"),
+    "room": Condition(reverberation=(0.15, 0.6), snr=(10, 25), ripple=3),
+}
+
+
+def simulate(speech: Speech, condition: Condition, *, seed: int = 0) -> Speech:
+    """The speech as it would arrive under `condition`, on the same timeline and with the same marks."""
+    random = np.random.default_rng(seed)
+    band = TELEPHONE if condition.telephone_band else speech.band
+    samples = soxr.resample(speech.samples, speech.rate, band.rate)
+    own = replace(speech, samples=samples, band=band)
+    if condition.reverberation:
+        samples = _filter(samples, _room(random, random.uniform(*condition.reverberation), band.rate))
+    if condition.snr and len(speech.spans):
+        voice = np.concatenate([own.between(*span) for span in speech.spans])[: _BABBLE_SECONDS * band.rate]
+        babble = _babble(random, voice, band.rate)
+        gain = _level(voice) / _level(babble) * 10 ** (-random.uniform(*condition.snr) / 20)
+        samples = samples + np.resize(babble * np.float32(gain), len(samples))
+    response = _microphone(random, condition.ripple, band.low, band.high, band.rate)
+    samples = _filter(samples, response, delay=len(response) // 2)
+    samples *= 0.7 / max(float(np.abs(samples).max(initial=0)), 1e-12)
+    if condition.codec:
+        coded = io.BytesIO()
+        soundfile.write(coded, samples, band.rate, format="WAV", subtype=condition.codec)
+        coded.seek(0)
+        samples = soundfile.read(coded, frames=len(samples), dtype="float32")[0]
+    return replace(own, samples=samples)
+
+
+def _level(samples: Samples) -> float:
+    return float(np.sqrt(np.mean(np.square(samples), dtype=np.float64))) + 1e-12
+
+
+def _filter(samples: Samples, response: NDArray[np.float64], *, delay: int = 0) -> Samples:
+    """Convolve block by block, so that memory does not grow with the recording."""
+    size = fft.next_fast_len(min(len(samples), _BLOCK) + len(response), real=True)
+    spectrum = fft.rfft(response.astype(np.float32), size)
+    result = np.zeros(len(samples) + size, np.float32)
+    for at in range(0, len(samples), _BLOCK):
+        result[at : at + size] += fft.irfft(fft.rfft(samples[at : at + _BLOCK], size) * spectrum, size)
+    return result[delay : delay + len(samples)]
+
+
+def _room(random: np.random.Generator, rt60: float, rate: int) -> NDArray[np.float64]:
+    """An impulse response of unit energy: the direct sound, then decaying noise 3 to 15 dB below it."""
+    time = np.arange(round(rt60 * rate)) / rate
+    response = random.standard_normal(len(time)) * 10 ** (-3 * time / rt60) * (time > 0.002)
+    response *= 10 ** (-random.uniform(3, 15) / 20) / np.linalg.norm(response)
+    response[0] = 1
+    return response / np.linalg.norm(response)
+
+
+def _babble(random: np.random.Generator, voice: Samples, rate: int) -> Samples:
+    """This voice played backwards at other speeds, so that no other speaker enters the recording."""
+    babble = np.zeros(len(voice), np.float32)
+    for speed in _BABBLE_SPEEDS:
+        other = soxr.resample(np.ascontiguousarray(voice[::-1]), rate * speed, rate, quality="LQ")
+        babble += np.resize(np.roll(other, random.integers(len(other) + 1)), len(voice))
+    return babble
+
+
+def _microphone(
+    random: np.random.Generator, ripple: float, low: float, high: float, rate: int
+) -> NDArray[np.float64]:
+    """A linear-phase filter that passes `low` to `high` Hz with a smooth random response."""
+    taps = 256
+    frequency = fft.rfftfreq(taps, 1 / rate)
+    knots = np.linspace(low, high, 7)
+    gain = 10 ** (np.interp(frequency, knots, random.uniform(-ripple, ripple, len(knots))) / 20)
+    gain *= (frequency >= low) & (frequency <= high)
+    return np.roll(fft.irfft(gain), taps // 2) * np.hanning(taps + 1)[:-1]

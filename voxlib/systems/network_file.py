@@ -1,0 +1,64 @@
+"""The speaker network's file: fetching it from the model hub, and finding it again."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from validation.errors import InputError
+from validation.files import atomic, sha256
+
+#: CAM++ by 3D-Speaker (Apache-2.0), exported to ONNX.
+REPOSITORY = "csukuangfj/speaker-embedding-models"
+FILE = "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx"
+REVISION = "0743f301363dec56491a490f6d6cbc9d67f9a3bf"
+SHA256 = "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"
+HOW_TO_GET = "run `voxlib model fetch`, or name an ONNX file with --model"
+
+
+def fetched_path() -> Path:
+    """Where the fetched network lies: in the folder named by VOXLIB_MODELS, or the user's data folder."""
+    return (
+        Path(os.environ.get("VOXLIB_MODELS") or platformdirs.user_data_dir("voxlib", appauthor=False)) / FILE
+    )
+
+
+def fetch_model() -> Path:
+    """Download the pinned network, unless it is there already, and return its path."""
+    from huggingface_hub import hf_hub_download
+
+    target = fetched_path()
+    if target.is_file() and sha256(target) == SHA256:
+        return target
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            path = Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, local_dir=folder))
+        except Exception as error:  # the hub's errors and its HTTP client's have no other common base
+            raise InputError(
+                f"The speaker network could not be downloaded ({type(error).__name__}). On a computer with a "
+                f"network, save https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{FILE}, then name "
+                f"it with --model or copy it to {target.parent}."
+            ) from error
+        if (found := sha256(path)) != SHA256:
+            raise InputError(
+                f"The download has the SHA-256 {found}, not {SHA256}, and was deleted. Try again."
+            )
+        with atomic(target) as temporary:
+            shutil.copyfile(path, temporary)
+    return target
+
+
+def find_model(named: Path | None, expected: str | None) -> tuple[Path, str] | None:
+    """The named or else the fetched network with its hash, which must be the `expected` one; or None."""
+    path = named or fetched_path()
+    if named is None and not path.is_file():
+        return None
+    found, expected = sha256(path), expected or (None if named else SHA256)
+    if expected and found != expected:
+        raise InputError(
+            f"{path}: has the SHA-256 {found}, but the network should have {expected}. Name the right file "
+            "with --model, fetch it again, or change model_sha256 to accept another network."
+        )
+    return path, found

@@ -1,0 +1,80 @@
+"""Pitch and the three measures derived from it, after SIVE."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from validation.report.blocks import Block, Charts, Facts, Table
+from voxlib.acoustics.analysis import Analysis
+from voxlib.acoustics.pitch import MEASURES
+from voxlib.cache import Arrays
+from voxlib.systems.distributions import correlation, diagram, histograms
+from voxlib.systems.protocol import Floats, Sample, UnusableError
+from voxlib.systems.statistics import StatisticsSystem
+
+_TITLES = {
+    "f0": ("Pitch", "Hz"),
+    "highest_harmonic": ("Highest harmonic", "Hz"),
+    "clearness": ("Voice clearness", "dB"),
+    "timbre": ("Timbre", "dB per octave"),
+}
+_FEWEST_FRAMES = 20
+
+
+class Pitch(StatisticsSystem):
+    name = "pitch"
+    summary = "Pitch, highest harmonic, voice clearness and timbre (after SIVE)."
+
+    def describe(self, analysis: Analysis) -> Arrays:
+        track = analysis.pitch
+        voiced = np.isfinite(track.f0)
+        if voiced.sum() < _FEWEST_FRAMES:
+            raise UnusableError(f"under {_FEWEST_FRAMES / 100} s of voiced speech")
+        log_f0 = np.log(track.f0)
+        steps = pd.Series(np.abs(np.diff(log_f0)))
+        others = pd.DataFrame({0: np.log(track.highest_harmonic), 1: track.clearness, 2: track.timbre})
+        statistics = [*np.percentile(log_f0[voiced], [50, 10, 90]), np.log(steps.median() + 1e-3)]
+        statistics += [*others.mean(), *others.std()]
+        features = {name: getattr(track, name)[voiced].astype(np.float32) for name in MEASURES}
+        return features | {"statistics": np.array([statistics])}
+
+    def raw(self, questioned: Arrays, known: Arrays) -> float:
+        """The coincidence coefficient: the mean correlation of the four pairs of histograms."""
+        return float(pd.Series(_correlations(questioned, known)).mean())
+
+    def explain(self, questioned: Arrays, known: Arrays, population: Sequence[Sample]) -> list[Block]:
+        sides = {"Questioned": questioned, "Known": known}
+        correlations = _correlations(questioned, known)
+        rows, charts = [], []
+        for name, (title, unit) in _TITLES.items():
+            for side, features in sides.items():
+                own = pd.Series(features[name], dtype=float)
+                variation = own.std() / abs(own.mean()) if own.mean() else np.nan
+                figures = (own.min(), own.mean(), own.max(), own.var(), variation, correlations[name])
+                rows.append((f"{title} ({unit})", side, *figures))
+            values = {side: features[name] for side, features in sides.items()}
+            if population:
+                values["Population"] = np.concatenate([one.features[name] for one in population])
+            charts.append(diagram(title, unit, values))
+        columns = ["Minimum", "Mean", "Maximum", "Variance", "Variation coefficient", "Correlation"]
+        return [
+            Table(
+                "Pitch measures",
+                pd.DataFrame(rows, columns=["Measure", "Recording", *columns]),
+                "Over the voiced frames. The correlation is that of the questioned and the known histogram.",
+            ),
+            Facts({"Coincidence coefficient of the pitch measures": self.raw(questioned, known)}),
+            Charts(charts, "The distribution of each measure. Values beyond the axis count in the end bins."),
+        ]
+
+    def portrait(self, features: Arrays) -> Floats:
+        """The median and the low pitch, which noise disturbs least."""
+        return features["statistics"][0, :2]
+
+
+def _correlations(questioned: Arrays, known: Arrays) -> dict[str, float]:
+    return {
+        name: correlation(*histograms({"questioned": questioned[name], "known": known[name]})[1].values())
+        for name in MEASURES
+    }

@@ -1,0 +1,93 @@
+"""The relative distance between recordings, from their pseudostationary voiced segments, after SIVE."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from validation.report.blocks import Block, Charts, Facts, Table
+from voxlib.acoustics.analysis import Analysis
+from voxlib.acoustics.stationary import distance_terms, minimal_distances
+from voxlib.cache import Arrays
+from voxlib.systems.distances import DistanceSystem
+from voxlib.systems.distributions import diagram, histograms
+from voxlib.systems.protocol import Floats, Sample, UnusableError, evenly
+
+#: The weight of each part in the average minimal distance.
+_WEIGHTS = {"tract": 0.75, "excitation": 0.25}
+_FEWEST_SEGMENTS, _MOST_SEGMENTS = 4, 2000
+_WITHIN, _BETWEEN = "Within a recording", "Between the recordings"
+
+
+class Stationary(DistanceSystem):
+    name = "stationary"
+    summary = "The distance between the steady voiced stretches, in vocal tract and excitation (after SIVE)."
+
+    def describe(self, analysis: Analysis) -> Arrays:
+        segments = analysis.segments
+        if len(segments) < _FEWEST_SEGMENTS:
+            raise UnusableError(f"under {_FEWEST_SEGMENTS} steady voiced segments")
+        segments = segments[evenly(len(segments), _MOST_SEGMENTS)]
+        return dict(zip(_WEIGHTS, distance_terms(segments), strict=True)) | {"duration": segments.duration}
+
+    def parts(self, features: Arrays) -> list[str]:
+        return ["weighted"]
+
+    def distances(self, questioned: Arrays, known: Sequence[Arrays]) -> Floats:
+        return np.array([[self.raw(questioned, one)] for one in known])
+
+    def raw(self, questioned: Arrays, known: Arrays) -> float:
+        """The weighted average minimal distance."""
+        return sum(weight * _average(questioned, known, part) for part, weight in _WEIGHTS.items())
+
+    def explain(self, questioned: Arrays, known: Arrays, population: Sequence[Sample]) -> list[Block]:
+        known = _rows(known, evenly(len(known["duration"]), _MOST_SEGMENTS))
+        rows = [
+            (title, _WEIGHTS[part], _average(questioned, known, part))
+            for title, part in (("Vocal tract", "tract"), ("Excitation", "excitation"))
+        ]
+        table = pd.DataFrame(rows, columns=["Part", "Weight", "Average minimal distance"])
+        # Halves are compared on both sides, since a minimal distance shrinks as there is more to choose from.
+        halves = [_halves(questioned), _halves(known)]
+        found = {
+            _WITHIN: np.concatenate([_nearest(*own) for own in halves]),
+            _BETWEEN: np.concatenate([_nearest(a, b) for a in halves[0] for b in halves[1]]),
+        }
+        facts = {
+            "Steady segments, questioned": len(questioned["duration"]),
+            "Steady segments, known": len(known["duration"]),
+            "Weighted average minimal distance": self.raw(questioned, known),
+            "Coincidence of the two histograms": float(np.minimum(*histograms(found)[1].values()).sum()),
+        }
+        caption = (
+            "Each segment's distance to its nearest in the other half of its recording (intra-individual) "
+            "and in a half of the other recording (inter-individual). Their coincidence is the shared area, "
+            "from 0 to 1. A different channel alone lowers it."
+        )
+        chart = diagram("Minimal distances of the steady segments", "Distance", found)
+        return [Table("Steady segments", table), Facts(facts), Charts([chart], caption)]
+
+
+def _average(first: Arrays, second: Arrays, part: str) -> float:
+    """Each segment's distance to its nearest in the other recording, averaged by duration and both ways."""
+    there, back = minimal_distances(first[part], second[part])
+    return (
+        float(
+            there @ first["duration"] / first["duration"].sum()
+            + back @ second["duration"] / second["duration"].sum()
+        )
+        / 2
+    )
+
+
+def _nearest(first: Arrays, second: Arrays) -> Floats:
+    parts = [np.concatenate(minimal_distances(first[part], second[part])) for part in _WEIGHTS]
+    return np.average(parts, axis=0, weights=list(_WEIGHTS.values()))
+
+
+def _halves(features: Arrays) -> list[Arrays]:
+    return [_rows(features, half) for half in np.array_split(np.arange(len(features["duration"])), 2)]
+
+
+def _rows(features: Arrays, rows: np.ndarray) -> Arrays:
+    return {name: array[rows] for name, array in features.items()}

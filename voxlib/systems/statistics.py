@@ -1,0 +1,62 @@
+"""The back end for systems that give a few statistics per recording: MVKD with a recording as one row."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from validation.errors import UnsuitableError
+from validation.mvkd import Mvkd
+from voxlib.cache import Arrays
+from voxlib.systems.protocol import Floats, Sample, System, Training, UnusableError
+
+#: A statistic counts as no farther from the population's median than this many standard deviations.
+_REACH = 4.0
+
+
+class StatisticsSystem(System):
+    """Its features hold `statistics`, one row, with NaN for what the band does not have."""
+
+    def fit(self, training: Training) -> Arrays:
+        sides = {"questioned": _rows(training.questioned), "known": _rows(training.known)}
+        used = np.all([np.isfinite(rows).mean(axis=0) > 0.5 for rows in sides.values()], axis=0)
+        fit = {"used": used}
+        for side, rows in sides.items():
+            fit[f"{side}_median"] = np.nanmedian(rows[:, used], axis=0)
+            fit[f"{side}_reach"] = _REACH * np.nanstd(rows[:, used], axis=0)
+        # A recording that stands on both sides is still one observation of its speaker.
+        rows_of = {
+            sample.key: (sample.speaker, row)
+            for side, samples in (("questioned", training.questioned), ("known", training.known))
+            for sample, row in zip(samples, _centred(fit, samples, side), strict=True)
+        }
+        speakers, observed = zip(*rows_of.values(), strict=True)
+        try:
+            return fit | asdict(Mvkd.fit(observed, speakers))
+        except UnsuitableError as error:
+            raise UnusableError("too few of the population's speakers have two usable recordings") from error
+
+    def score(
+        self, fit: Arrays, training: Training, questioned: Sequence[Sample], known: Sequence[Sample]
+    ) -> Floats:
+        first, second = _centred(fit, questioned, "questioned"), _centred(fit, known, "known")
+        return tempered(mvkd_of(fit).ln_lr(first, np.ones(len(first)), second, np.ones(len(second))) / 3)
+
+
+def mvkd_of(fit: Arrays, prefix: str = "") -> Mvkd:
+    return Mvkd(*(fit[prefix + name] for name in ("origin", "basis", "kernel", "centres")))
+
+
+def tempered(ln_lr: Floats) -> Floats:
+    """Linear near 0 and logarithmic beyond, since a normal model's far tails are not to be believed."""
+    return np.arcsinh(ln_lr)
+
+
+def _rows(samples: Sequence[Sample]) -> Floats:
+    return np.concatenate([sample.features["statistics"] for sample in samples])
+
+
+def _centred(fit: Arrays, samples: Sequence[Sample], side: str) -> Floats:
+    """Each side has its own origin, because a channel shifts every recording's statistics alike."""
+    deviations = np.nan_to_num(_rows(samples)[:, fit["used"]] - fit[f"{side}_median"])
+    return deviations.clip(-fit[f"{side}_reach"], fit[f"{side}_reach"])
