@@ -32,9 +32,8 @@ _COMMANDS = {
 _ABANDONED_SECONDS = 24 * 3600
 #: Praat's message window holds 2000 characters.
 _LONGEST_ERROR = 1500
-_OPTION = re.compile(
-    r"(?<![\w/\\-])--(?:questioned-|known-)?(channel|turn|tier|inventory|template|transcript|population|condition)\b(?: N\b)?"
-)
+_FIELDS = "channel|turn|tier|inventory|template|transcript|population|condition"
+_OPTION = re.compile(rf"(?<![\w/\\-])--(?:questioned-|known-)?({_FIELDS})\b(?: N\b)?")
 
 
 def answer(job: Path, main: Main) -> None:

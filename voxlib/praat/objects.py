@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import parselmouth
+from numpy.typing import NDArray
 from parselmouth.praat import call
 
 from validation.errors import InputError
@@ -15,6 +17,8 @@ from voxlib.recordings.audio import END_TOLERANCE
 from voxlib.recordings.decoding import open_audio
 from voxlib.recordings.model import Recording
 from voxlib.recordings.templates import shipped_names
+
+_BLOCK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ def receive(request: Request, folder: Path, role: str = "") -> Received:
             shifted(request.file(grid), -offset).save_as_text_file(str(temporary))
     origin = request.path(f"{sound}.origin")
     if request.file(sound).exists():
-        audio = _audio(parselmouth.Sound(parselmouth.read(str(request.file(sound)))), origin, audio)
+        audio = _audio(parselmouth.read(str(request.file(sound))), origin, audio)
     elif origin:
         audio = origin
     return Received(_recording(request, role, name, audio, textgrid), name, offset)
@@ -92,15 +96,21 @@ def _audio(sound: parselmouth.Sound, origin: Path | None, copy: Path) -> Path:
         return origin
     from scipy.io import wavfile  # libsndfile would stamp the time into the file, and so defeat the cache.
 
-    samples = sound.values.T
-    with np.errstate(invalid="ignore", over="ignore"):
-        narrow = (samples * 32768).astype(np.int16)
-        if not np.array_equal(narrow / 32768, samples):
-            narrow = samples.astype(np.float32)
-            narrow = narrow if np.array_equal(narrow, samples) else samples
     with atomic(copy) as temporary:
-        wavfile.write(temporary, rate, narrow)
+        wavfile.write(temporary, rate, _narrowest(sound.values.T))
     return copy
+
+
+def _narrowest(samples: NDArray[np.float64]) -> NDArray[Any]:
+    """The samples as 16-bit integers or 32-bit floats where that loses nothing, or else as they are."""
+    blocks = [slice(first, first + _BLOCK) for first in range(0, len(samples), _BLOCK)]
+    for kind, scale in ((np.int16, 32768.0), (np.float32, 1.0)):
+        narrow = np.empty(samples.shape, kind)
+        with np.errstate(invalid="ignore", over="ignore"):
+            np.multiply(samples, scale, out=narrow, casting="unsafe")
+        if all(np.array_equal(narrow[block] / scale, samples[block]) for block in blocks):
+            return narrow
+    return samples
 
 
 def _holds(path: Path, sound: parselmouth.Sound, rate: int) -> bool:

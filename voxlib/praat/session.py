@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from voxlib.praat.objects import Received, receive
 
 #: The subfolder of the results that holds copies of the objects from which they were made.
 KEPT = "from-praat"
+#: The end of what a progress bar leaves behind: its share, time and count.
+_PROGRESS = re.compile(r"\d% +[-:\d]+ +\d+/\d+ *$")
 
 #: The entry point of the `voxlib` command, which exits with its status.
 Main = Callable[[list[str]], None]
@@ -64,7 +67,7 @@ class Session:
         except SystemExit as stop:
             status = stop.code
         lines = out.getvalue().splitlines()
-        remarks = [line for line in err.getvalue().splitlines() if line.strip() and "━" not in line]
+        remarks = [line for line in err.getvalue().splitlines() if line and not _PROGRESS.search(line)]
         if status:
             self.say(*(lines if remarks else []))
             raise CommandError("\n".join(remarks or lines).removeprefix("Error: "))
