@@ -27,13 +27,14 @@ class CaseJob:
     #: What `Study.scores` gave for this system.
     entry: Arrays
     folds: int
-    questioned: Sequence[Sample | str]
-    known: Sequence[Sample | str]
+    #: The case's questioned recordings, then its known ones.
+    sides: Sequence[Sequence[Sample | str]]
     #: Whether to score them against the population too.
     anchors: bool
 
     def run(self) -> CaseScores:
-        material, rows, columns = self.material, len(self.questioned), len(self.known)
+        material, (questioned, known) = self.material, self.sides
+        rows, columns = len(questioned), len(known)
         material.system.recall(_under(self.entry, MEMORY))
         fits = case_fits(self.folds)
         evidence = np.full((len(fits), rows, columns), np.nan)
@@ -44,10 +45,10 @@ class CaseJob:
                 continue
             fit = _under(self.entry, fit_prefix(without))
             unseen, strangers = self._unseen(material.known, number)
-            scores = material.score(fit, without, self.questioned, [*self.known, *strangers])
+            scores = material.score(fit, without, questioned, [*known, *strangers])
             evidence[number], from_questioned[:, unseen] = np.split(scores, [columns], axis=1)
             unseen, strangers = self._unseen(material.questioned, number)
-            to_known[unseen] = material.score(fit, without, strangers, self.known)
+            to_known[unseen] = material.score(fit, without, strangers, known)
         return CaseScores(mean_score(evidence, axis=0), from_questioned, to_known)
 
     def _unseen(self, side: Sequence[Sample | str], fit: int) -> tuple[list[int], list[Sample]]:

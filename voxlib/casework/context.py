@@ -26,6 +26,7 @@ class Placed:
 
     question: Question
     validation: Validation
+    bounds: Mapping[str, tuple[float, float]]
     scores: Mapping[str, CaseScores]
     row: int
     columns: list[int]
@@ -50,7 +51,7 @@ class Placed:
             others.dropna() * LN10,
             speakers=validation.speakers,
             own=own,
-            bounds=validation.bounds[system],
+            bounds=self.bounds[system],
             axis=settings.score_axis,
         )
 

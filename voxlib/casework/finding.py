@@ -52,6 +52,10 @@ class Finding:
     #: The validation under this case's conditions, of the systems that ran.
     validation: Validation | None = None
     context: Context | None = None
+    #: Whether the voices lie at the population's edge, so that the LR was held to weak support at most.
+    at_edge: bool = False
+    #: The least and the greatest fused log10 LR that this comparison could have given.
+    bounds: tuple[float, float] = (nan, nan)
     #: Each system's tables and diagrams.
     exhibits: Mapping[str, Sequence[Block]] = field(default_factory=dict)
 

@@ -80,7 +80,7 @@ class Match:
 
     def request(self, system: System, side: Side, one: Member | Surveyed) -> Request:
         """What `system` needs of a population's member, which is treated, or of a case's recording."""
-        view = View(side.band if system.keeps_band else self.band)
+        view = View(side.band.unfiltered if system.keeps_band else self.band)
         as_call = None
         if system.wants_calls and side.band != self.band:
             as_call = replace(_AS_CALL, seed=one.seed if isinstance(one, Member) else 0)

@@ -29,6 +29,7 @@ class Study:
     lineup: Lineup
     runner: Runner
     _scores: dict[str, Arrays] = field(default_factory=dict)
+    _keys: dict[object, str] = field(default_factory=dict)
     _pairs: dict[object, Pairs] = field(default_factory=dict)
     _validations: dict[object, Validation] = field(default_factory=dict)
 
@@ -117,6 +118,11 @@ class Study:
         ]
 
     def _key(self, match: Match, system: System) -> str:
+        if (match, system) not in self._keys:
+            self._keys[match, system] = self._new_key(match, system)
+        return self._keys[match, system]
+
+    def _new_key(self, match: Match, system: System) -> str:
         pairs, settings = self.pairs(match), self.settings
         sessions = [member.session for member in (*pairs.questioned, *pairs.known)]
         sides = [[(one.speaker, *one.parts) for one in side] for side in self._requests(match, system)]

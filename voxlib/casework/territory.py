@@ -3,36 +3,50 @@
 Two voices that are both unlike everyone in the population look like each other, whoever spoke.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from voxlib.casework.trials import Ints
 from voxlib.systems.protocol import Floats, Sample, System
 
-#: A voice's remoteness is its mean distance from this many nearest speakers.
-_NEIGHBOURS = 3
-_MOST_PORTRAITS = 400
+#: A recording of this strangeness gets no LR.
+OUTSIDE = 4.5
+#: A pair is at the population's edge if both recordings pass the first strangeness, or one the second.
+_BOTH_AT_EDGE, _ONE_AT_EDGE = 2.0, 3.0
+#: The greatest log10 LR at the edge, where only a handful of the population's speakers lie.
+EDGE_LIMIT = math.log10(5)
+_FEWEST = 10
 
 
 @dataclass(frozen=True)
 class Territory:
-    """Where the population's voices lie for one system."""
+    """Where the population's voices lie for one system: their centre, and their distances from it."""
 
     system: System
-    #: (recordings, dimensions), and the number of each one's speaker.
-    portraits: Floats
-    speakers: Ints
+    centre: Floats
+    usual: float
+    spread: float
 
     @classmethod
     def of(cls, system: System, population: Sequence[Sample | str]) -> "Territory | None":
-        """None for a system that draws no portraits."""
-        samples = [one for one in population if isinstance(one, Sample)][:_MOST_PORTRAITS]
-        speakers = np.unique([one.speaker for one in samples], return_inverse=True)[1]
-        if speakers.max(initial=0) <= _NEIGHBOURS or system.portrait(samples[0].features) is None:
+        """None for a system that draws no portraits. Medians keep odd members from widening it."""
+        drawn = [system.portrait(one.features) for one in population if isinstance(one, Sample)]
+        if len(drawn) < _FEWEST or drawn[0] is None:
             return None
-        return cls(system, np.array([system.portrait(one.features) for one in samples]), speakers)
+        portraits = np.array(drawn)
+        centre = np.median(portraits, axis=0)
+        distances = np.linalg.norm(portraits - centre, axis=1)
+        usual = float(np.median(distances))
+        return cls(system, centre, usual, 1.4826 * float(np.median(abs(distances - usual))) + 1e-9)
 
-    def check(self, name: str, sample: Sample | str) -> None:
-        pass
+    def strangeness(self, sample: Sample) -> float:
+        """By how many standard deviations it lies farther from the centre than the usual member."""
+        distance = np.linalg.norm(np.asarray(self.system.portrait(sample.features)) - self.centre)
+        return (float(distance) - self.usual) / self.spread
+
+
+def at_edge(questioned: float, known: float) -> bool:
+    """From the strangeness of the two sides."""
+    return min(questioned, known) > _BOTH_AT_EDGE or max(questioned, known) > _ONE_AT_EDGE

@@ -19,6 +19,7 @@ from voxlib.casework.survey import LEAST_SPEECH
 from voxlib.casework.trials import Trials
 
 NOTHING_IN_COMMON = "the two recordings and the population have too little in common for this system"
+UNCALIBRATED = "too few trials to calibrate this system"
 NO_SYSTEM = "no system gave a likelihood ratio"
 
 
@@ -121,7 +122,7 @@ class Validation:
             return reasons
         entry = self.entries[name]
         reasons[missing] = str(entry.get("failure", NOTHING_IN_COMMON))
-        reasons[missing & self.scores[name].notna().to_numpy()] = "too few trials to calibrate this system"
+        reasons[missing & self.scores[name].notna().to_numpy()] = UNCALIBRATED
         for side, positions in (("known", self.design.column), ("questioned", self.design.row)):
             own = np.array([f"{side} recording: {why}" if why else "" for why in entry[side]], object)[
                 positions

@@ -1,7 +1,7 @@
 """What the rest of voxlib knows about a recording: where it is, and the speech that it holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,11 @@ class Band:
     low: float
     high: float
     lpc_order: int
+
+    @property
+    def unfiltered(self) -> "Band":
+        """All that this band's sampling rate can hold."""
+        return replace(self, low=0.0, high=self.rate / 2)
 
 
 WIDE = Band("wide", rate=16000, low=0.0, high=8000.0, lpc_order=18)

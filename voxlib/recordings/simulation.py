@@ -54,7 +54,7 @@ CONDITIONS = {
 def simulate(speech: Speech, condition: Condition, *, seed: int = 0) -> Speech:
     """The speech as it would arrive under `condition`, on the same timeline and with the same marks."""
     random = np.random.default_rng(seed)
-    band = TELEPHONE if condition.telephone_band else speech.band
+    band = TELEPHONE.unfiltered if condition.telephone_band else speech.band
     samples = soxr.resample(speech.samples, speech.rate, band.rate)
     own = replace(speech, samples=samples, band=band)
     if condition.reverberation:
@@ -64,7 +64,7 @@ def simulate(speech: Speech, condition: Condition, *, seed: int = 0) -> Speech:
         babble = _babble(random, voice, band.rate)
         gain = _level(voice) / _level(babble) * 10 ** (-random.uniform(*condition.snr) / 20)
         samples = samples + np.resize(babble * np.float32(gain), len(samples))
-    response = _microphone(random, condition.ripple, band.low, band.high, band.rate)
+    response = _microphone(random, condition, band.rate)
     samples = _filter(samples, response, delay=len(response) // 2)
     samples *= 0.7 / max(float(np.abs(samples).max(initial=0)), 1e-12)
     if condition.codec:
@@ -107,13 +107,15 @@ def _babble(random: np.random.Generator, voice: Samples, rate: int) -> Samples:
     return babble
 
 
-def _microphone(
-    random: np.random.Generator, ripple: float, low: float, high: float, rate: int
-) -> NDArray[np.float64]:
-    """A linear-phase filter that passes `low` to `high` Hz with a smooth random response."""
+def _microphone(random: np.random.Generator, condition: Condition, rate: int) -> NDArray[np.float64]:
+    """A linear-phase filter with a smooth random response, and a telephone's sloping edges if asked for."""
     taps = 256
     frequency = fft.rfftfreq(taps, 1 / rate)
-    knots = np.linspace(low, high, 7)
-    gain = 10 ** (np.interp(frequency, knots, random.uniform(-ripple, ripple, len(knots))) / 20)
-    gain *= (frequency >= low) & (frequency <= high)
+    knots = np.linspace(0, rate / 2, 8)
+    ripple = random.uniform(-condition.ripple, condition.ripple, len(knots))
+    gain = 10 ** (np.interp(frequency, knots, ripple) / 20)
+    if condition.telephone_band:  # The gain of Butterworth filters of order 3 to 8.
+        warped, low, high = (np.tan(np.pi * f / rate) for f in (frequency, TELEPHONE.low, TELEPHONE.high))
+        warped, order = warped.clip(1e-3, 1e3), random.uniform(3, 8)
+        gain /= np.sqrt((1 + (low / warped) ** (2 * order)) * (1 + (warped / high) ** (2 * order)))
     return np.roll(fft.irfft(gain), taps // 2) * np.hanning(taps + 1)[:-1]

@@ -48,7 +48,7 @@ class System(ABC):
     needs_vowels: ClassVar[bool] = False
     #: Whether it needs the speaker network.
     needs_network: ClassVar[bool] = False
-    #: Whether it takes each recording in its own band, rather than both in the narrower one.
+    #: Whether it takes each recording unfiltered at its own band's rate, rather than both in one band.
     keeps_band: ClassVar[bool] = False
     #: Whether its costly step depends on no fit, so that one process should score all folds.
     pairwise: ClassVar[bool] = False
