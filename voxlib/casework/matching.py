@@ -29,14 +29,14 @@ from voxlib.recordings.model import TELEPHONE, WIDE, Band
 from voxlib.recordings.simulation import CONDITIONS, Condition
 from voxlib.systems.protocol import System
 
-SPEECH_LADDER = (2, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 120, 160, 240, 320)
+SPEECH_LADDER = (2, 3, 5, 8, 12, 20, 30, 45, 70, 110, 180, 300)
 VOWEL_LADDER = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 5, 7, 10, 14, 20)
 #: From each measured signal-to-noise ratio up, the range of ratios that is simulated. All in dB.
 NOISE_LADDER = {0: (0, 10), 11: (8, 22), 28: (25, 40)}
 #: A case within this share of the population's usual amount of speech or vowels is like it as it stands.
 _NEAR = 0.7
-#: A case is noisier than a group if it lies this many dB below the group's noisiest tenth.
-_NOISIER = 5.0
+#: A case is noisier than a group if it lies this many dB below the group's noisiest tenth, unless it is quiet.
+_NOISIER, _QUIET = 5.0, 20.0
 #: Below this bandwidth in Hz no population can be matched.
 _NARROWEST = 2500.0
 #: A known recording as extra training data. It has no codec, whose rounding would make gain matter.
@@ -197,7 +197,7 @@ def _candidates(
             side = Side(group, band, call_like(snr))
         elif band == WIDE and bandwidth < 0.85 * np.percentile([one.bandwidth for one in qualities], 10):
             side = Side(group, TELEPHONE)
-        if not side.simulated and snr < min(noisiest - _NOISIER, max(NOISE_LADDER)):
+        if not side.simulated and snr < min(noisiest - _NOISIER, _QUIET):
             noise = Condition(snr=call_like(snr).snr, telephone_band=side.band == TELEPHONE)
             side = replace(side, simulated=noise)
         if settings.simulate or not side.simulated:

@@ -1,0 +1,115 @@
+"""The cache and the ways of running work."""
+
+import os
+import signal
+import stat
+import subprocess
+import sys
+import threading
+import time
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from voxlib.cache import Cache, key
+from voxlib.casework.settings import Settings
+from voxlib.casework.validating import validate
+from voxlib.runner import Runner
+
+ARRAYS = {"numbers": np.arange(50.0), "word": np.array("ɔ")}
+
+
+@given(st.data())
+def test_a_damaged_entry_is_absent_or_right(tmp_path_factory, data):
+    cache = Cache(tmp_path_factory.mktemp("cache"))
+    cache.put(key(1), ARRAYS)
+    (path,) = cache.files()
+    content = bytearray(path.read_bytes())
+    place = data.draw(st.integers(0, len(content) - 1))
+    content[place] ^= data.draw(st.integers(1, 255))
+    path.write_bytes(content[:place] if data.draw(st.booleans()) else content)
+    if (found := cache.get(key(1))) is not None:
+        np.testing.assert_equal(found, ARRAYS)
+
+
+def test_an_entry_is_never_unpickled_or_taken_for_another(tmp_path):
+    cache = Cache(tmp_path)
+    cache.put(key(1), ARRAYS)
+    (path,) = cache.files()
+    path.with_stem(key(2)).write_bytes(path.read_bytes())
+    assert cache.get(key(2)) is None
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.comment = f"{key(1)} 1".encode()
+        with archive.open("numbers", "w") as member:
+            np.lib.format.write_array(member, np.array([{}], object), allow_pickle=True)
+    assert cache.get(key(1)) is None
+
+
+def test_the_cache_is_private_and_clearing_spares_other_files(cli, tmp_path):
+    cache = Cache(tmp_path)
+    cache.put(key(1), ARRAYS)
+    (path,) = cache.files()
+    if os.name == "posix":
+        assert [stat.S_IMODE(one.stat().st_mode) for one in (path, path.parent)] == [0o600, 0o700]
+    (path.parent / "notes.npz").touch()
+    assert "1 entries" in cli("cache", "--cache", tmp_path).out
+    assert "0 entries" in cli("cache", "--cache", tmp_path, "--clear").out
+    assert [one.name for one in path.parent.iterdir()] == ["notes.npz"]
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
+    (tmp_path / "file").touch()
+    assert Runner(cache=tmp_path / "file").through(key(1), lambda: ARRAYS) is ARRAYS
+
+
+def start(voices, tmp_path, out):
+    options = ["--systems", "pitch", "--cache", tmp_path / "cache", "--out", tmp_path / out]
+    command = [sys.executable, "-m", "voxlib", "validate", voices.manifest, *options]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_ctrl_c_stops_cleanly_and_two_runs_resume_from_one_cache(voices, tmp_path):
+    cache, run = Cache(tmp_path / "cache"), start(voices, tmp_path, "stopped")
+    wait_for(lambda: len(cache.files()) > 20)
+    os.killpg(run.pid, signal.SIGINT)
+    assert b"Traceback" not in run.communicate()[1]
+    assert run.returncode == 130
+    assert not (tmp_path / "stopped").exists()
+
+    kept = {path: path.stat().st_mtime_ns for path in cache.files()}
+    runs = [start(voices, tmp_path, name) for name in ("first", "second")]
+    assert [(one.communicate(), one.returncode)[1] for one in runs] == [0, 0]
+    assert kept == {path: path.stat().st_mtime_ns for path in kept}
+    assert (tmp_path / "first/trials.csv").read_bytes() == (tmp_path / "second/trials.csv").read_bytes()
+
+
+def test_a_cluster_gives_identical_results_though_a_worker_is_killed(voices, tmp_path):
+    import psutil
+    from distributed import LocalCluster
+
+    settings, cache = Settings(systems="pitch,phonemes"), Cache(tmp_path)
+    with LocalCluster(2, 1, host="127.0.0.1", dashboard_address=None, silence_logs=50) as cluster:
+        victim = psutil.Process(cluster.workers[0].pid)
+        killer = threading.Thread(target=lambda: (wait_for(lambda: len(cache.files()) > 10), victim.kill()))
+        killer.start()
+        spread = validate(
+            voices.manifest,
+            settings=settings,
+            runner=Runner(cache=tmp_path, scheduler=cluster.scheduler_address),
+        )
+        assert not killer.is_alive() and not victim.is_running()
+    pd.testing.assert_frame_equal(
+        spread.trials, validate(voices.manifest, settings=settings).trials, check_exact=True
+    )
