@@ -23,11 +23,11 @@ from voxlib.cache import versions
 from voxlib.casework.lineup import Lineup
 from voxlib.casework.matching import match_validation
 from voxlib.casework.population import read_population
+from voxlib.casework.report.validation import caveats, not_run, validation_report
 from voxlib.casework.settings import PopulationSource, Settings
 from voxlib.casework.study import Study
 from voxlib.casework.survey import LEAST_SPEECH
 from voxlib.casework.validated import Validation
-from voxlib.casework.validation_report import caveats, not_run, validation_report
 from voxlib.runner import Runner, one_thread
 
 FORMAT_VERSION = 1

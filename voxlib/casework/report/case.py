@@ -1,0 +1,129 @@
+"""The report of a case: page one for a judge, and the rest for an opposing expert."""
+
+from collections.abc import Iterator, Sequence
+from math import isnan
+
+from validation.report.blocks import Block, Bullets, Heading, PageBreak, Report, Signatures, Table, Text
+from voxlib.casework.comparing import Comparison
+from voxlib.casework.particulars import Particulars
+from voxlib.casework.report.exhibits import (
+    Exhibit,
+    decisions,
+    display,
+    exhibit_blocks,
+    observations,
+    read_exhibits,
+)
+from voxlib.casework.report.front import front_page
+from voxlib.casework.report.results import density_tables, result_blocks, system_blocks
+from voxlib.casework.report.validation import SYNTHETIC, data_blocks, limits, method_blocks, settings_blocks
+from voxlib.casework.synthetic import NOTE
+from voxlib.casework.validated import Validation
+from voxlib.runner import Runner
+
+
+def case_report(comparison: Comparison, particulars: Particulars, runner: Runner) -> Report:
+    exhibits, laboratory = read_exhibits(comparison, runner), particulars.laboratory
+    weighed = any(comparison.statements)
+    blocks = [
+        *front_page(comparison, particulars, exhibits),
+        PageBreak(),
+        *_results(comparison, exhibits),
+        Heading("Exhibits"),
+        *exhibit_blocks(exhibits),
+        *display(exhibits),
+        Heading("The examiner's observations"),
+        *observations(particulars.worksheet, exhibits, weighed=weighed),
+        *_measurements(comparison, exhibits),
+        *_population(comparison, particulars),
+        *(block for one in comparison.validations for block in _validation(one, comparison, exhibits)),
+        Heading("Exclusions, overrides and flagged vowels"),
+        *decisions(exhibits),
+        Heading("Settings and versions"),
+        *settings_blocks(comparison.lineup.settings),
+        Text("audit.json, beside this report, holds the SHA-256 of every file read and written.", "note"),
+        Table("Trials", comparison.trials, pdf_rows=0, csv="trials.csv"),
+    ]
+    if comparison.changes:
+        blocks += [Heading("Changes since this case's previous run", 2), Bullets(comparison.changes)]
+    blocks += [
+        Heading("Signatures"),
+        *([Text(laboratory.declaration)] if laboratory.declaration else []),
+        Signatures({"Examiner": particulars.examiner, "Second examiner": particulars.second_examiner}),
+    ]
+    noted = any(note.text == NOTE for one in exhibits for note in one.dossier.marks.notes)
+    banner = SYNTHETIC if comparison.synthetic or noted else ""
+    return Report(laboratory.title, blocks, banner, particulars.reference, laboratory.name, laboratory.logo)
+
+
+def _results(comparison: Comparison, exhibits: Sequence[Exhibit]) -> Iterator[Block]:
+    several, interpretations = len(comparison.findings) > 1, {}
+    for exhibit, finding, statement in zip(
+        exhibits, comparison.findings, comparison.statements, strict=False
+    ):
+        if statement and finding.context:
+            yield Heading(f"The result in detail{f' for {exhibit.title}' if several else ''}")
+            if several:
+                yield Text(statement.text)
+            yield from result_blocks(finding, statement, comparison.scale)
+            interpretations[exhibit.label] = finding.context.interpretation
+    if interpretations:
+        reported = comparison.lineup.settings.calibration == "density"
+        yield from density_tables(interpretations, comparison.scale, reported=reported)
+        caption = "An LR below 1 takes the words of 1/LR, in support of the different-speaker proposition."
+        yield Table("The verbal scale", comparison.scale.table(), caption)
+
+
+def _measurements(comparison: Comparison, exhibits: Sequence[Exhibit]) -> Iterator[Block]:
+    several = len(comparison.findings) > 1
+    for exhibit, finding in zip(exhibits, comparison.findings, strict=False):
+        if finding.band and (blocks := list(system_blocks(finding))):
+            yield Heading(f"Measurements{f' for {exhibit.title}' if several else ''}")
+            yield Text(
+                f"Compared in the {finding.band.name} band, with the known recordings taken together. These "
+                "tables and diagrams describe the speech. A distance or a coefficient alone does not say "
+                "how common such a likeness is, and is no evidence of who spoke."
+            )
+            yield from blocks
+
+
+def _population(comparison: Comparison, particulars: Particulars) -> Iterator[Block]:
+    if population := comparison.population:
+        speakers = len({member.speaker for member in population.members})
+        yield Heading("The population")
+        yield Text(
+            f"{population.source.manifest.name}: {len(population.members):,} recordings of {speakers:,} speakers."
+        )
+        if particulars.relevance:
+            yield Text(f"Why the examiner holds it to be the relevant population: {particulars.relevance}")
+        else:
+            yield Text("No reason was recorded why this is the relevant population.")
+
+
+def _validation(
+    validation: Validation, comparison: Comparison, exhibits: Sequence[Exhibit]
+) -> Iterator[Block]:
+    own = {
+        exhibit.label: finding
+        for exhibit, finding in zip(exhibits, comparison.findings, strict=False)
+        if finding.validation is validation
+    }
+    label, marked = next(iter(own.items()))
+    case = {name: one.log10_lr for name, one in marked.outcomes.items() if not isnan(one.log10_lr)}
+    whose = (
+        f"the conditions of {', '.join(own)}" if len(comparison.findings) > 1 else "this case's conditions"
+    )
+    yield Heading(f"Validation under {whose}")
+    yield from validation.assessment.verdict()
+    yield Text(
+        f"Its trials are in validation-trials.csv, as validation {comparison.validations[validation]}."
+        + (f" The plots mark {label} as this case." if case and len(own) > 1 else ""),
+        "note",
+    )
+    yield Heading("Data", 2)
+    yield from data_blocks(validation)
+    yield Heading("Method", 2)
+    yield from method_blocks(validation)
+    yield from validation.assessment.blocks(case=case)
+    yield Heading("Limits of the validation", 2)
+    yield Bullets(limits(validation))

@@ -1,0 +1,158 @@
+"""The case's recordings in a report: what they are, how they look, and what was left out of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from validation.files import sha256
+from validation.report.blocks import Block, Bullets, Chart, Charts, Facts, Heading, Table, Text
+from voxlib.acoustics.display import display_blocks
+from voxlib.casework.comparing import Comparison
+from voxlib.casework.particulars import Worksheet
+from voxlib.casework.report.dossier import Dossier, Job, compile_dossier
+from voxlib.casework.report.tempo import LEAST_PAUSE, tempo
+from voxlib.casework.survey import Surveyed
+from voxlib.recordings.marks import SECONDS_NEEDED
+from voxlib.runner import Runner
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    #: Q for questioned or K for known, numbered where there are several.
+    label: str
+    surveyed: Surveyed
+    dossier: Dossier
+
+    @property
+    def title(self) -> str:
+        return f"{self.label}: {self.surveyed.name}"
+
+
+def labels(letter: str, count: int) -> list[str]:
+    return [f"{letter}{number}" for number in range(1, count + 1)] if count > 1 else [letter]
+
+
+def read_exhibits(comparison: Comparison, runner: Runner) -> list[Exhibit]:
+    """The questioned recordings in the order asked, then the known ones."""
+    questioned, known = [one.questioned for one in comparison.questions], comparison.questions[0].known
+    names = [*labels("Q", len(questioned)), *labels("K", len(known))]
+    jobs = []
+    for label, one in zip(names, [*questioned, *known], strict=True):
+        bands = [
+            each.band
+            for each in comparison.findings
+            if each.band and one in (each.question.questioned, *each.question.known)
+        ]
+        narrowest = min([one.quality.band, *bands], key=lambda band: band.rate)
+        jobs.append(
+            Job(label, one.recording, one.quality.band, narrowest, comparison.lineup.settings.acoustics)
+        )
+    dossiers = runner.map(compile_dossier, jobs, task="Preparing the report")
+    return [Exhibit(*parts) for parts in zip(names, [*questioned, *known], dossiers, strict=True)]
+
+
+def exhibit_blocks(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
+    for exhibit in exhibits:
+        yield Heading(exhibit.title, 2)
+        yield Facts({name: value for name, value in _facts(exhibit).items() if value})
+        if warnings := exhibit.surveyed.quality.warnings:
+            yield Bullets(warnings)
+    seconds = pd.DataFrame({one.label: pd.Series(one.surveyed.vowels, dtype=float) for one in exhibits})
+    if len(seconds):
+        caption = f"Usable seconds of each vowel. SIVE asks for {SECONDS_NEEDED:g} s on each side."
+        table = seconds.fillna(0.0).T.rename_axis("Recording").reset_index()
+        yield Table("Vowels marked", table, caption, pdf_rows=len(table))
+
+
+def _facts(exhibit: Exhibit) -> dict[str, str]:
+    recording, quality, marks = exhibit.surveyed.recording, exhibit.surveyed.quality, exhibit.dossier.marks
+    channel = "mono" if quality.channels == 1 else f"channel {exhibit.dossier.channel} of {quality.channels}"
+    end = min(recording.end or quality.duration, quality.duration)
+    stretch = f"{recording.start or 0:.2f} to {end:.2f} s" if recording.start or recording.end else ""
+    noise = "" if quality.snr is None else f", {quality.snr:.0f} dB above the noise"
+    grid = [
+        marks.textgrid.name if marks.textgrid else "none",
+        marks.tier and f"vowels on tier {marks.tier}, read as {marks.inventory}",
+        f"a machine-made draft ({marks.made_by})" if marks.machine_made else "",
+    ]
+    return {
+        "Description": recording.extra.get("description", ""),
+        "Speaker": recording.speaker,
+        "Session": recording.session,
+        "SHA-256": exhibit.surveyed.sha256,
+        "Format": f"{quality.format}, {quality.sample_rate} Hz, {channel}, {quality.duration:.2f} s",
+        "Part used": ", ".join(filter(None, [stretch, marks.turn and f"the turns of {marks.turn}"])),
+        "Speech": (
+            f"{quality.net_speech:.1f} s{noise}, up to {quality.bandwidth:.0f} Hz ({quality.band.name} band), "
+            f"{quality.clipping:.2%} clipped"
+        ),
+        "TextGrid": "; ".join(filter(None, grid)),
+        "TextGrid's SHA-256": sha256(marks.textgrid) if marks.textgrid else "",
+    }
+
+
+def display(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
+    """After SIS: the recordings side by side."""
+    yield from display_blocks({one.title: one.dossier.shown for one in exhibits})
+    if spectra := [one.dossier.spectrum for one in exhibits if one.dossier.spectrum]:
+        caption = "Each in dB below its own peak. The channel and the room shape them as much as the voice."
+        yield Charts([Chart("Long-term spectra", "Frequency (Hz)", "Level (dB)", spectra)], caption)
+
+
+def observations(worksheet: Worksheet, exhibits: Sequence[Exhibit], *, weighed: bool) -> Iterator[Block]:
+    """The examiner's worksheet, beside the speaking rate and pauses."""
+    if weighed:
+        yield Text("Nothing in this section enters the likelihood ratio.")
+    rows = [
+        (name.replace("_", " ").capitalize(), one.questioned, one.known, one.comment)
+        for name, one in worksheet
+        if one.questioned or one.known or one.comment
+    ]
+    if rows:
+        table = pd.DataFrame(rows, columns=["Feature", "Questioned speech", "Known speech", "Comment"])
+        caption = "The examiner's own auditory and phonetic-linguistic observations."
+        yield Table("Worksheet", table.loc[:, (table != "").any()], caption)
+    else:
+        yield Text("The examiner has recorded no auditory or phonetic-linguistic observations here.")
+    rates = pd.DataFrame(
+        [
+            {"Recording": one.label} | tempo(one.dossier.marks, one.surveyed.quality.net_speech)
+            for one in exhibits
+        ]
+    )
+    caption = (
+        f"From the TextGrids. Each vowel counts as a syllable, and a gap of {LEAST_PAUSE:g} s or more within a "
+        "turn as a pause. A figure is missing where the words or phones are not marked throughout."
+    )
+    yield Table("Speaking rate and pauses", rates, caption, pdf_rows=len(rates))
+
+
+def decisions(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
+    """Every exclusion, override and flagged vowel."""
+    rows = [(one.label, *row) for one in exhibits for row in _decisions(one.dossier)]
+    table = pd.DataFrame(rows, columns=["Recording", "Start (s)", "End (s)", "What", "Reason or note"])
+    yield Table("Exclusions, overrides and notes", table, pdf_rows=max(len(table), 1))
+    marked = [one for one in exhibits if len(one.dossier.tokens)]
+    for exhibit in marked:
+        yield from exhibit.dossier.review
+    if marked:
+        tokens = pd.concat({one.label: one.dossier.tokens for one in marked}, names=["recording", None])
+        caption = "Each marked vowel in the band of the comparison, with the Praat settings that give it."
+        yield Table("Tokens", tokens.reset_index(level=0).reset_index(drop=True), caption, pdf_rows=0)
+
+
+def _decisions(dossier: Dossier) -> list[tuple[Any, ...]]:
+    marks, tokens = dossier.marks, dossier.tokens
+    left_out = tokens.loc[tokens["excluded"] != "", ["start", "end", "label", "excluded"]]
+    rows = [
+        *((one.start, one.end, "stretch excluded by the examiner", one.text) for one in marks.exclusions),
+        *(
+            (one.vowel.start, one.vowel.end, f"examiner's override of {one.vowel.label}", one.note)
+            for one in marks.overrides
+        ),
+        *((start, end, f"{label} not used", why) for start, end, label, why in left_out.to_numpy().tolist()),
+        *((one.start, one.end, "note in the TextGrid", one.text) for one in marks.notes),
+    ]
+    return sorted(rows)

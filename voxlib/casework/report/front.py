@@ -1,0 +1,134 @@
+"""Page one of a case's report, for a reader who is no scientist."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+import pandas as pd
+
+from validation.report.blocks import Block, Bullets, Facts, Heading, Table, Text
+from validation.statement import Statement, round_lr
+from validation.verbal import Scale
+from validation.weighing import FUSED
+from voxlib.casework.comparing import Comparison
+from voxlib.casework.particulars import Particulars
+from voxlib.casework.report.exhibits import Exhibit
+from voxlib.casework.report.limitations import limitations, listed
+from voxlib.casework.validated import Validation
+
+_EXPLANATION = (
+    "The findings are measurements of the voices. The likelihood ratio weighs how alike the voices are "
+    "against how common such a voice is in the relevant population. Above 1 it supports the same-speaker "
+    "proposition, and below 1 the different-speaker proposition. It identifies no one and excludes no one."
+)
+_NO_CONCLUSION = (
+    "This supports neither proposition: it does not suggest that the speakers differ, or are one."
+)
+_DESCRIPTION = (
+    "This report describes the recordings and draws no conclusion about who is speaking. No population of "
+    "other speakers was given, so it is not known how common any likeness or difference shown here is, and "
+    "there is no likelihood ratio."
+)
+_ALWAYS = (
+    "The result holds only if the population is the relevant one, and does not cover disguise, close "
+    "relatives or imitation by a machine."
+)
+
+
+def front_page(
+    comparison: Comparison, particulars: Particulars, exhibits: Sequence[Exhibit]
+) -> Iterator[Block]:
+    count = len(comparison.findings)
+    questioned, known = exhibits[:count], exhibits[count:]
+    facts = {
+        "Reference": particulars.reference,
+        "Examiner and date" if particulars.examiner else "Date": ", ".join(
+            filter(None, [particulars.examiner, date.today().isoformat()])
+        ),
+        "Questioned speech": listed(map(_named, questioned)),
+        "Known speech": listed(map(_named, known)),
+    }
+    yield Facts({name: value for name, value in facts.items() if value})
+    if comparison.population:
+        yield Heading("The question", 2)
+        yield Text(particulars.question)
+        propositions = particulars.propositions
+        yield Bullets(
+            [
+                f"Same-speaker proposition: {propositions.same}",
+                f"Different-speaker proposition: {propositions.different}",
+            ]
+        )
+    yield Heading("The result" if comparison.population else "What this report is", 2)
+    yield from _results(comparison, questioned)
+    weighed = [one.validation for one in comparison.findings if one.validation and not one.unsuitable]
+    if weighed:
+        yield Heading("What this means", 2)
+        yield Text(particulars.laboratory.explanation or _EXPLANATION)
+        statement = next(filter(None, comparison.statements))
+        yield Text(
+            " ".join([statement.qualifications[-1], *map(_tested, set(weighed) if count == 1 else ())])
+        )
+    if found := [*limitations(comparison), *([_ALWAYS] if weighed else [])]:
+        yield Heading("The main limitations", 2)
+        yield Bullets(found)
+
+
+def _named(exhibit: Exhibit) -> str:
+    return f"{exhibit.surveyed.name} ({exhibit.label})"
+
+
+def _results(comparison: Comparison, questioned: Sequence[Exhibit]) -> Iterator[Block]:
+    findings, statements = comparison.findings, comparison.statements
+    if not comparison.population and not all(finding.unsuitable for finding in findings):
+        yield Text(_DESCRIPTION, "finding")
+    if len(findings) == 1:
+        if statement := statements[0]:
+            yield Text(statement.finding, "finding")
+            yield Text(_precision(statement))
+        elif reason := findings[0].unsuitable:
+            yield Text(
+                "The material is unsuitable for comparison, and no likelihood ratio is given.", "finding"
+            )
+            yield Text(reason)
+            yield Text(_NO_CONCLUSION)
+        return
+    rows = [
+        (one.label, said.lr, said.verbal) for one, said in zip(questioned, statements, strict=True) if said
+    ]
+    if rows:
+        caption = (
+            "Each recording is weighed alone. The ratios must not be multiplied, since they share the known "
+            "speech. The next page states each in full, with its interval."
+        )
+        table = pd.DataFrame(rows, columns=["Recording", "Likelihood ratio", "The findings give"])
+        table.insert(2, "95% interval", [interval_of(said, comparison.scale) for said in statements if said])
+        yield Table("A result for each questioned recording", table, caption, pdf_rows=len(table))
+    for exhibit, finding in zip(questioned, findings, strict=True):
+        if finding.unsuitable:
+            yield Text(f"{exhibit.label} is unsuitable for comparison. {finding.unsuitable} {_NO_CONCLUSION}")
+
+
+def interval_of(statement: Statement, scale: Scale) -> str:
+    """The 95% interval for a table's cell."""
+    if statement.interval is None:
+        return "none"
+    low, high = statement.interval
+    if low == high:
+        return "all beyond the bound"
+    # With the ends as limits, rounding never widens the interval past a bound.
+    ends = (round_lr(end, bounds=(-abs(end), abs(end)), scale=scale) for end in (low, high))
+    return " to ".join(ends) + (", at the bound" if statement.at_bound else "")
+
+
+def _precision(statement: Statement) -> str:
+    return " ".join(statement.qualifications[:-1])
+
+
+def _tested(validation: Validation) -> str:
+    performance = validation.assessment.systems[FUSED]
+    same, lrs = performance.same, performance.log10_lr
+    return (
+        f"The method was tested on {validation.speakers} other speakers under conditions matched to this "
+        f"case. It pointed the wrong way in {(lrs[same] < 0).sum():,} of {same.sum():,} same-speaker "
+        f"comparisons and in {(lrs[~same] > 0).sum():,} of {(~same).sum():,} different-speaker comparisons."
+    )

@@ -1,0 +1,138 @@
+"""What page one must say about the weaknesses of a case's material and of its validation."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from validation.weighing import FUSED
+from voxlib.casework.comparing import Comparison
+from voxlib.casework.description import NO_POPULATION
+from voxlib.casework.finding import Finding
+from voxlib.casework.population import sessions_of
+from voxlib.casework.report.validation import caveats
+from voxlib.casework.survey import Surveyed
+from voxlib.casework.validated import Validation
+from voxlib.recordings.choices import fold
+from voxlib.recordings.marks import SECONDS_NEEDED
+from voxlib.recordings.quality import NOISY, SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE
+
+#: A case with this many times the population's speech lies beyond what was validated.
+_MUCH_MORE = 2.0
+#: The share of clipped samples from which page one mentions it.
+_CLIPPED = 0.01
+_MOST_NAMED = 5
+
+
+def limitations(comparison: Comparison) -> list[str]:
+    """Each limitation once, the gravest first."""
+    findings = [finding for finding in comparison.findings if not finding.unsuitable]
+    used = {one.key: one for each in findings for one in (each.question.questioned, *each.question.known)}
+    found = [text for each in findings if each.validation for text in _population(each, each.validation)]
+    found += _speech(list(used.values()))
+    for finding in findings:
+        found += _vowels(finding)
+        found += [f"{one.name} was set aside: {why}." for one, why in finding.question.set_aside]
+        found += _not_run(finding)
+    for finding in findings:
+        found += _mismatch(finding, finding.validation) if finding.validation else []
+    return list(dict.fromkeys(found))
+
+
+def listed(names: Iterable[str]) -> str:
+    """Such as "a, b and c". A long list is cut short."""
+    *first, last = every = list(dict.fromkeys(names))
+    if len(every) > _MOST_NAMED + 1:
+        first, last = every[:_MOST_NAMED], f"{len(every) - _MOST_NAMED} more"
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def _population(finding: Finding, validation: Validation) -> Iterator[str]:
+    question, members = finding.question, validation.population.members
+    named = {fold(one.recording.speaker) for one in (question.questioned, *question.known)}
+    if same := [member.speaker for member in members if fold(member.speaker) in named]:
+        yield (
+            f"The population holds a speaker with the same name as a speaker of the case ({listed(same)}). "
+            "If that is one person, he must be left out and the comparison repeated."
+        )
+    if finding.context and finding.context.lookalikes:
+        yield (
+            "These speakers of the population score like the known speaker himself: "
+            f"{listed(finding.context.lookalikes)}. Each may be the same person, or have a voice that the "
+            "method cannot tell from his."
+        )
+    yield from caveats(validation)
+
+
+def _speech(recordings: list[Surveyed]) -> Iterator[str]:
+    for noisy, (least, most) in ((False, SPEECH_NEEDED), (True, SPEECH_NEEDED_IN_NOISE)):
+        alike = [one for one in recordings if ((one.quality.snr or 0.0) < NOISY) == noisy]
+        if short := [one for one in alike if one.quality.net_speech < least]:
+            yield (
+                f"There is less speech than the {least} to {most} s that the SIVE method asks for"
+                f"{' in noise' if noisy else ''}: "
+                f"{listed(f'{one.quality.net_speech:.1f} s in {one.name}' for one in short)}."
+            )
+    if clipped := [one.name for one in recordings if one.quality.clipping >= _CLIPPED]:
+        yield f"The signal is distorted by clipping in {listed(clipped)}."
+
+
+def _vowels(finding: Finding) -> Iterator[str]:
+    questioned, known = finding.question.questioned, finding.question.known
+    if not questioned.vowels or not any(one.vowels for one in known):
+        return
+    least = {
+        ipa: min(seconds, sum(one.vowels.get(ipa, 0.0) for one in known))
+        for ipa, seconds in questioned.vowels.items()
+    }
+    shared = [ipa for ipa, seconds in least.items() if seconds]
+    short = [ipa for ipa in shared if least[ipa] < SECONDS_NEEDED]
+    if len(shared) - len(short) < 2:
+        yield (
+            f"SIVE asks for two vowels with {SECONDS_NEEDED:g} s each on both sides. {questioned.name} and "
+            f"the known speech have {len(shared)} in common, {len(shared) - len(short)} with that much."
+        )
+    elif short:
+        yield (
+            f"{len(short)} of the {len(shared)} vowels compared for {questioned.name} have under the "
+            f"{SECONDS_NEEDED:g} s that SIVE asks for on each side."
+        )
+
+
+def _not_run(finding: Finding) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, outcome in finding.outcomes.items():
+        if name != FUSED and outcome.reason not in ("", NO_POPULATION):
+            by_reason.setdefault(outcome.reason, []).append(name)
+    for reason, names in by_reason.items():
+        yield f"The system{'s' if len(names) > 1 else ''} {listed(names)} did not run: {reason}."
+
+
+def _mismatch(finding: Finding, validation: Validation) -> Iterator[str]:
+    """Where the validation's pairs are unlike the case's."""
+    question, match, pairs = finding.question, validation.match, validation.design.pairs
+    marked = [one for one in (question.questioned, *question.known) if one.vowels]
+    theirs = [one.surveyed.machine_made for one in (*pairs.questioned, *pairs.known) if one.surveyed.vowels]
+    if drafts := [one.name for one in marked if one.machine_made]:
+        yield f"The vowels of {listed(drafts)} were marked by a program, and the marks are still a draft."
+    if len(drafts) < len(marked) and any(theirs):
+        yield (
+            "The case's vowels were marked by the examiner, and "
+            f"{'' if all(theirs) else 'some of '}the population's by machine, which may mark them differently."
+        )
+    if (sessions := len(set(sessions_of(question.known)))) > match.sessions:
+        yield (
+            f"The known speaker has {sessions} sessions, and the validation's speakers were modelled from "
+            f"{match.sessions}. The benefit of his further sessions is not validated."
+        )
+    sides = (
+        ("questioned", [question.questioned], pairs.questioned),
+        ("known", question.known, pairs.known),
+    )
+    for role, own, members in sides:
+        amount = np.median([one.quality.net_speech for one in own])
+        usual = np.median([member.surveyed.quality.net_speech for member in members])
+        if amount > _MUCH_MORE * usual:
+            yield (
+                f"The {role} speech ({amount:.0f} s a recording) is much longer than the population's "
+                f"({usual:.0f} s), so the validation does not show how the method does with that much."
+            )

@@ -1,0 +1,95 @@
+"""The short report of a list of pairs."""
+
+import pandas as pd
+
+from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
+from validation.weighing import FUSED
+from voxlib.casework.comparing import Comparison
+from voxlib.casework.report.front import interval_of
+from voxlib.casework.report.validation import (
+    SYNTHETIC,
+    caveats,
+    data_blocks,
+    limits,
+    method_blocks,
+    not_run,
+    settings_blocks,
+)
+
+
+def pairs_report(comparison: Comparison) -> Report:
+    """Each pair's result, each validation in a row, and the most used validation in full."""
+    findings, validations = comparison.findings, comparison.validations
+    weighed = sum(statement is not None for statement in comparison.statements)
+    notes = [*(text for one in validations for text in caveats(one)), *not_run(comparison.lineup.absent)]
+    blocks: list[Block] = [
+        Heading("Results"),
+        Facts(
+            {
+                "Pairs": len(findings),
+                "With a likelihood ratio": weighed,
+                "Unsuitable": len(findings) - weighed,
+            }
+        ),
+        Text(
+            "A likelihood ratio (LR) says how many times as probable the findings are if a pair has one "
+            "speaker as if it has two from the population. It is not the probability of either. Among many "
+            "pairs, some LRs will point the wrong way. For a court, run a pair as a case of its own."
+        ),
+        Bullets(list(dict.fromkeys(notes))),
+        Table("Pairs", _pairs(comparison), "In the order given. trials.csv has each system's LR."),
+        Table("Trials", comparison.trials, pdf_rows=0, csv="trials.csv"),
+    ]
+    if validations:
+        first = next(iter(validations))
+        caption = "Pairs of like conditions share a validation. The trials are in validation-trials.csv."
+        blocks += [
+            Heading("Validations"),
+            Table("Validations", _validations(comparison), caption, pdf_rows=len(validations)),
+            Heading("Validation 1 in full"),
+            *first.assessment.verdict(),
+            *data_blocks(first),
+            *method_blocks(first),
+            *first.assessment.blocks(),
+            Heading("Limits"),
+            Bullets(limits(first)),
+        ]
+    blocks += [Heading("Settings and versions"), *settings_blocks(comparison.lineup.settings)]
+    return Report("Comparison of pairs", blocks, SYNTHETIC if comparison.synthetic else "")
+
+
+def _pairs(comparison: Comparison) -> pd.DataFrame:
+    rows = [
+        {
+            "Questioned": question.questioned.name,
+            "Known": question.known[0].name,
+            "log10 LR": finding.log10_lr,
+            "LR": said and said.lr,
+            "95% interval": said and interval_of(said, comparison.scale),
+            "Validation": finding.validation and comparison.validations[finding.validation],
+            "Reason": finding.outcomes[FUSED].reason,
+        }
+        for question, finding, said in zip(
+            comparison.questions, comparison.findings, comparison.statements, strict=True
+        )
+    ]
+    return pd.DataFrame(rows)
+
+
+def _validations(comparison: Comparison) -> pd.DataFrame:
+    rows = []
+    for validation, number in comparison.validations.items():
+        result = validation.assessment.result()
+        rows.append(
+            {
+                "No.": number,
+                "Pairs": sum(finding.validation is validation for finding in comparison.findings),
+                "Questioned": str(validation.match.questioned),
+                "Known": str(validation.match.known),
+                "Systems": ", ".join(validation.systems),
+                "Cllr": result["cllr"],
+                "EER": result["eer"],
+                "95% ±": result["ci95_half_width"],
+            }
+        )
+    return pd.DataFrame(rows)

@@ -1,0 +1,197 @@
+"""Running a comparison from the user's files to a results folder."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from validation.baseline import compare_runs
+from validation.errors import InputError
+from validation.files import write_json
+from validation.report.blocks import Report, Table
+from validation.report.write import documents, write_pdf
+from validation.runs import AUDIT, check_folder, hash_inputs, publish
+from validation.tables import write_csv
+from voxlib.cache import versions
+from voxlib.casework import summary
+from voxlib.casework.comparing import Asked, Comparison, answer
+from voxlib.casework.particulars import Particulars
+from voxlib.casework.replay import stored
+from voxlib.casework.report.case import case_report
+from voxlib.casework.report.pairs import pairs_report
+from voxlib.casework.settings import PopulationSource, Settings
+from voxlib.recordings.choices import fold
+from voxlib.recordings.manifest import gather, is_table, read_pairs
+from voxlib.recordings.model import Recording
+from voxlib.recordings.reading import input_files
+from voxlib.runner import Runner
+
+Given = str | Path | Recording
+VALIDATION_TRIALS = "validation-trials.csv"
+#: The most recordings on one side of a report. Longer lists are for `compare_pairs`.
+MOST_EXHIBITS = 100
+_MOST_CHANGES = 30
+
+
+def compare(
+    questioned: Given | Sequence[Given],
+    known: Given | Sequence[Given],
+    *,
+    population: PopulationSource | str | Path | None = None,
+    out: Path | str | None = None,
+    settings: Settings | None = None,
+    runner: Runner | None = None,
+    choices: Mapping[str, Any] | None = None,
+    inputs: Sequence[Path] = (),
+) -> Comparison:
+    """Compare each questioned recording with all the recordings of one known speaker.
+
+    Args:
+        questioned: audio files, manifests or `Recording`s; one, or a list. Likewise `known`.
+        population: a manifest. Without one there are distances and diagrams, and no likelihood ratio.
+        out: the folder for the report and the other results. By default nothing is written.
+        choices: `channel`, `tier`, `turn` and `inventory`, for the case's files that give none.
+        inputs: other files that the audit should list and no output may replace.
+
+    Unsuitable material raises no error: the result has no LR, and its `unsuitable` gives the reasons.
+
+    Raises:
+        InputError: a file or a setting cannot be used.
+    """
+    sides = [[one] if isinstance(one, Given) else list(one) for one in (questioned, known)]
+    tables = [Path(one) for side in sides for one in side if not isinstance(one, Recording) and is_table(one)]
+    asked = against(*(recordings_of(side, choices) for side in sides))
+    source, files = _source(population), [*inputs, *tables]
+    return run(asked, source, settings or Settings(), runner or Runner(), "compare", out=out, inputs=files)
+
+
+def compare_pairs(
+    pairs: str | Path | Sequence[tuple[Given, Given]],
+    *,
+    population: PopulationSource | str | Path,
+    out: Path | str | None = None,
+    settings: Settings | None = None,
+    runner: Runner | None = None,
+    choices: Mapping[str, Any] | None = None,
+    inputs: Sequence[Path] = (),
+) -> Comparison:
+    """Give each (questioned, known) pair of a table or a list its likelihood ratios, fitting once.
+
+    An unsuitable pair gets no LR and a reason. The other arguments are those of `compare`.
+    """
+    asked: list[Asked]
+    if isinstance(pairs, str | Path):
+        asked = [(one, [other]) for one, other in read_pairs(Path(pairs), choices=choices)]
+        inputs = [*inputs, Path(pairs)]
+    else:
+        sides = ([recordings_of([one], choices) for one in pair] for pair in pairs)
+        asked = [one for questioned, known in sides for one in against(questioned, known)]
+    source = _source(population)
+    return run(asked, source, settings or Settings(), runner or Runner(), "pairs", out=out, inputs=inputs)
+
+
+def recordings_of(given: Sequence[Given], choices: Mapping[str, Any] | None) -> list[Recording]:
+    if not any(isinstance(one, Recording) for one in given):
+        return gather([str(one) for one in given], choices=choices)
+    parts = ([one] if isinstance(one, Recording) else gather([one], choices=choices) for one in given)
+    return [recording for part in parts for recording in part]
+
+
+def against(questioned: Sequence[Recording], known: Sequence[Recording]) -> list[Asked]:
+    """Each questioned recording against all the known ones, which must be of one speaker."""
+    if len(speakers := {fold(one.speaker): one.speaker for one in known if one.speaker}) > 1:
+        raise InputError(
+            f"The known recordings name different speakers ({', '.join(list(speakers.values())[:5])}). "
+            "Give the recordings of one speaker, and compare each other speaker in a run of his own."
+        )
+    if max(len(questioned), len(known)) > MOST_EXHIBITS:
+        raise InputError(f"A report takes {MOST_EXHIBITS} recordings a side. For more, use --pairs.")
+    return [(one, known) for one in questioned]
+
+
+def run(
+    asked: Sequence[Asked],
+    population: PopulationSource | None,
+    settings: Settings,
+    runner: Runner,
+    command: Literal["compare", "pairs", "case"],
+    *,
+    out: Path | str | None,
+    inputs: Sequence[Path],
+    particulars: Particulars | None = None,
+    absent: Mapping[str, str] | None = None,
+    record: Mapping[str, Any] | None = None,
+) -> Comparison:
+    """Answer the questions and, given `out`, publish the results there. `record` is more for the audit."""
+    detailed, particulars = command != "pairs", particulars or Particulars()
+    if out is None:
+        return answer(asked, population, settings, runner, detailed=detailed, absent=absent)
+    out, logo = Path(out), particulars.laboratory.logo
+    inputs = [*inputs, *filter(None, [logo])]
+    own = [path for one, known in asked for each in (one, *known) for path in input_files(each)]
+    check_folder(out, inputs=[*inputs, *set(own), *([population.manifest] if population else [])])
+    if logo:
+        with tempfile.TemporaryDirectory() as folder:
+            write_pdf(Report("Trial of the logo", logo=logo), Path(folder, "trial.pdf"))
+
+    comparison = answer(asked, population, settings, runner, detailed=detailed, absent=absent)
+    result, files = summary.result(comparison, detailed=detailed), [*inputs, *comparison.files]
+    files = list(dict.fromkeys(files))
+    record = {
+        "command": command,
+        "settings": comparison.lineup.settings.stored(out),
+        "absent": comparison.lineup.absent,
+        "versions": versions(),
+        "population": population and population.stored(out),
+        **(record or {}),
+        "asked": [
+            {"questioned": stored(one, out), "known": [stored(each, out) for each in known]}
+            for one, known in asked
+        ],
+    }
+    if command == "case" and (out / AUDIT).is_file():
+        comparison = replace(comparison, changes=_changes(out, comparison, result, files, record))
+    report = case_report(comparison, particulars, runner) if detailed else pairs_report(comparison)
+    writers: dict[str, Callable[[Path], None]] = {
+        "trials.csv": partial(write_csv, comparison.trials),
+        "result.json": partial(write_json, result),
+        **documents(report),
+    }
+    if comparison.validations:
+        writers[VALIDATION_TRIALS] = partial(write_csv, summary.validation_trials(comparison))
+    for block in report.blocks:
+        if isinstance(block, Table) and block.csv:
+            writers.setdefault(block.csv, partial(write_csv, block.frame))
+    publish(out, writers, inputs=files, record=record)
+    return comparison
+
+
+def _source(population: PopulationSource | str | Path | None) -> PopulationSource | None:
+    return PopulationSource(manifest=Path(population)) if isinstance(population, str | Path) else population
+
+
+def _changes(
+    out: Path,
+    comparison: Comparison,
+    result: Mapping[str, Any],
+    files: Sequence[Path],
+    record: Mapping[str, Any],
+) -> list[str]:
+    """What differs from the run in `out`. Of the metrics, only the reported ones are named."""
+    try:
+        drift = compare_runs(
+            out, trials=comparison.trials, result=result, inputs=hash_inputs(files), record=record
+        )
+    except InputError as error:
+        return [f"the two runs cannot be compared ({error})"]
+    changes = [
+        f"{change.kind}: {change.what}"
+        for change in sorted(drift.changes, key=lambda change: change.kind != "metric")
+        if change.kind not in ("case", "absent")
+        and not (change.kind == "metric" and change.what.startswith(("validations.", "cllr_", "eer")))
+    ]
+    if len(changes) > _MOST_CHANGES:
+        changes[_MOST_CHANGES:] = [f"and {len(changes) - _MOST_CHANGES:,} more"]
+    return changes
