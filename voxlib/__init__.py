@@ -1,0 +1,49 @@
+"""Forensic voice comparison: from recordings and TextGrids to a validated likelihood ratio.
+
+Each name is imported when it is first used, so that importing the package is instant.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from validation.errors import InputError, UnsuitableError
+from voxlib.api import make_manifest, measure, process, segment, transcribe
+from voxlib.version import __version__
+
+_LAZY = {
+    "compare": "casework.running",
+    "compare_pairs": "casework.running",
+    "validate": "casework.validating",
+    "ValidationSet": "casework.validating",
+    "new_case": "casework.case",
+    "run_case": "casework.case",
+    "verify": "casework.verifying",
+    "demo": "casework.demonstration",
+    "Settings": "casework.settings",
+    "PopulationSource": "casework.settings",
+    "inspect": "recordings.inspection",
+    "Recording": "recordings.model",
+    "fetch_model": "systems.network_file",
+    "Runner": "runner",
+}
+__all__ = [
+    "InputError",
+    "UnsuitableError",
+    "__version__",
+    "make_manifest",
+    "measure",
+    "process",
+    "segment",
+    "transcribe",
+]
+__all__ += _LAZY
+
+
+def __getattr__(name: str) -> Any:
+    if name in _LAZY:
+        return getattr(import_module(f"voxlib.{_LAZY[name]}"), name)
+    raise AttributeError(f"voxlib has no {name!r}. It offers {', '.join(__all__)}.")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -18,6 +18,7 @@ from voxlib.acoustics.pitch import MEASURES
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays, key, versions
 from voxlib.casework.measure_job import measure_one, review_one, table_of
+from voxlib.casework.replay import stored
 from voxlib.casework.survey import read_each
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import identity, input_files
@@ -101,6 +102,7 @@ def measure(
         if review:
             writers["review.pdf"] = _review(recordings, settings, runner)
         record = {"command": "measure", "settings": settings.model_dump(), "versions": versions()}
+        record["recordings"] = [stored(recording, out) for recording in recordings]
         publish(out, writers, inputs=read, record=record)
     return measured
 

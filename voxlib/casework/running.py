@@ -17,18 +17,18 @@ from validation.tables import write_csv
 from voxlib.cache import versions
 from voxlib.casework import summary
 from voxlib.casework.comparing import Asked, Comparison, answer
+from voxlib.casework.given import Given, recordings_of, tables_among
 from voxlib.casework.particulars import Particulars
 from voxlib.casework.replay import stored
 from voxlib.casework.report.case import case_report
 from voxlib.casework.report.pairs import pairs_report
 from voxlib.casework.settings import PopulationSource, Settings
 from voxlib.recordings.choices import fold
-from voxlib.recordings.manifest import gather, is_table, read_pairs
+from voxlib.recordings.manifest import read_pairs
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import input_files
 from voxlib.runner import Runner
 
-Given = str | Path | Recording
 VALIDATION_TRIALS = "validation-trials.csv"
 #: The most recordings on one side of a report. Longer lists are for `compare_pairs`.
 MOST_EXHIBITS = 100
@@ -60,10 +60,8 @@ def compare(
     Raises:
         InputError: a file or a setting cannot be used.
     """
-    sides = [[one] if isinstance(one, Given) else list(one) for one in (questioned, known)]
-    tables = [Path(one) for side in sides for one in side if not isinstance(one, Recording) and is_table(one)]
-    asked = against(*(recordings_of(side, choices) for side in sides))
-    source, files = _source(population), [*inputs, *tables]
+    asked = against(recordings_of(questioned, choices), recordings_of(known, choices))
+    source, files = _source(population), [*inputs, *tables_among(questioned), *tables_among(known)]
     return run(asked, source, settings or Settings(), runner or Runner(), "compare", out=out, inputs=files)
 
 
@@ -86,17 +84,10 @@ def compare_pairs(
         asked = [(one, [other]) for one, other in read_pairs(Path(pairs), choices=choices)]
         inputs = [*inputs, Path(pairs)]
     else:
-        sides = ([recordings_of([one], choices) for one in pair] for pair in pairs)
+        sides = ([recordings_of(one, choices) for one in pair] for pair in pairs)
         asked = [one for questioned, known in sides for one in against(questioned, known)]
     source = _source(population)
     return run(asked, source, settings or Settings(), runner or Runner(), "pairs", out=out, inputs=inputs)
-
-
-def recordings_of(given: Sequence[Given], choices: Mapping[str, Any] | None) -> list[Recording]:
-    if not any(isinstance(one, Recording) for one in given):
-        return gather([str(one) for one in given], choices=choices)
-    parts = ([one] if isinstance(one, Recording) else gather([one], choices=choices) for one in given)
-    return [recording for part in parts for recording in part]
 
 
 def against(questioned: Sequence[Recording], known: Sequence[Recording]) -> list[Asked]:

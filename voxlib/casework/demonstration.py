@@ -1,0 +1,110 @@
+"""The demo: a validation and a case on synthetic voices, in files to copy as patterns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from validation.errors import InputError
+from validation.files import atomic, reading
+from validation.runs import check_folder
+from voxlib.casework.case import CASE_FILE, RESULTS, TEMPLATE, run_case
+from voxlib.casework.comparing import Comparison
+from voxlib.casework.report.validation import SYNTHETIC
+from voxlib.casework.synthetic import make_voices
+from voxlib.casework.validating import SET_FILE, Validated, validate
+from voxlib.runner import Runner
+
+VALIDATION = "validation"
+_MARK = "# Made by voxlib demo, as a pattern to copy. The voices are synthetic.\n"
+_SET = """\
+# A validation set: what to validate, and the criteria that it has to meet, stated in advance.
+# To check it against its approved run: voxlib validate validation-set.toml --out rerun --baseline validation
+format_version = 1
+# durations = [5, 10]   # seconds of questioned speech; by default, the whole recordings
+
+[population]
+manifest = "population.csv"
+
+[settings]
+questioned_condition = "studio"
+known_condition = "studio"
+
+# The highest acceptable values for the fused system.
+[criteria]
+cllr = 0.6
+eer = 0.15
+"""
+_SYNTHETIC = "synthetic = true   # says so on every page; delete this for a real recording"
+#: Each replaces the first place in the template that still holds its text.
+_FILLED = (
+    ('reference = ""', 'reference = "DEMO-1"'),
+    ('examiner = ""', 'examiner = "(your name)"'),
+    ('# name = "Printed at the top of every page"', 'name = "(your laboratory)"'),
+    ('audio = ""', f'audio = "recordings/questioned.wav"\n{_SYNTHETIC}'),
+    (
+        'audio = ""',
+        f'audio = "recordings/known-1.wav"\n{_SYNTHETIC}\n\n'
+        f'[[known]]\naudio = "recordings/known-2.wav"\n{_SYNTHETIC}',
+    ),
+    ('manifest = ""', 'manifest = "population.csv"'),
+    (
+        'relevance = ""',
+        'relevance = "Men\'s voices from the same synthesiser, reading sentences of one kind."',
+    ),
+    (
+        '[worksheet.accent]\nquestioned = ""\nknown = ""',
+        '[worksheet.accent]\nquestioned = "The synthesiser\'s English."\nknown = "The same."\n'
+        'comment = "An example entry. The whole population shares this accent."',
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Demo:
+    folder: Path
+    validated: Validated
+    comparison: Comparison
+
+    @property
+    def lines(self) -> list[str]:
+        """The results, and where to look."""
+        places = {
+            "The case's report": Path(RESULTS, "report.pdf"),
+            "Its numbers": Path(RESULTS, "workbook.xlsx"),
+            "The validation's report": Path(VALIDATION, "report.pdf"),
+            "Recordings to open in Praat": Path("recordings"),
+            "A case to copy": Path(CASE_FILE),
+            "A manifest to copy": Path("population.csv"),
+            "A validation set to copy": Path(SET_FILE),
+        }
+        return [
+            SYNTHETIC,
+            *self.validated.acceptance.lines,
+            *(said.finding for said in self.comparison.statements if said),
+            *self.comparison.unsuitable,
+            "",
+            *(f"{what + ':':30}{self.folder / path}" for what, path in places.items()),
+        ]
+
+
+def demo(folder: Path | str, *, runner: Runner | None = None) -> Demo:
+    """Fill `folder` with synthetic voices, validate on them, and run a case whose two sides are one voice.
+
+    It can be run again into the same folder. No file that was edited there is replaced.
+    """
+    folder, runner = Path(folder), runner or Runner()
+    case = TEMPLATE.read_text(encoding="utf-8").partition("\n")[2]
+    for blank, filled in _FILLED:
+        case = case.replace(blank, filled, 1)
+    patterns = {folder / CASE_FILE: case, folder / SET_FILE: _SET}
+    for path in filter(Path.exists, patterns):
+        with reading(path):
+            if _MARK.strip().encode() not in path.read_bytes():
+                raise InputError(f"{path}: is not the demo's, and is left as it is. Choose a new folder.")
+    check_folder(folder / RESULTS)
+    make_voices(folder, runner=runner)
+    for path, text in patterns.items():
+        if not path.exists():
+            with atomic(path) as temporary:
+                temporary.write_text(_MARK + text, encoding="utf-8")
+    validated = validate(folder / SET_FILE, out=folder / VALIDATION, runner=runner)
+    return Demo(folder, validated, run_case(folder, runner=runner))
