@@ -1,31 +1,23 @@
 """Hashing files, opening text, and writing files so that a reader never sees half of one."""
 
-import codecs
 import hashlib
 import json
 import locale
 import math
 import os
-import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any, TextIO
 
+import charset_normalizer
+
 from validation.errors import InputError
 
-#: What Windows and Excel save text in, besides UTF-8.
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "cp932", "gb18030", "cp949"] + [
-    f"cp{page}" for page in (1252, 1250, 1257, 1251, 1253, 1254, 1255, 1256)
-]
-#: The letters beyond ASCII of the languages that each Latin code page serves.
-_ALPHABETS = {
-    "cp1252": "äöüßé àâçéèêëîïôùûüœ áéíóúñü áâãàçéêíóôõú àèéìòù åäöé åæøé áðéíóúýþæö",
-    "cp1257": "ąčęėįšųūž āčēģīķļņšūž äöõüšž",
-    "cp1250": "ąćęłńóśźż áčďéěíňóřšťúůýž áäčďéíĺľňóôŕšťúýž áéíóöőúüű čćđšž ăâîşţ",
-    "cp1254": "çğıöşüİ",
-}
+_UNICODE = ["utf_8", "utf_16"]
+#: Excel and Notepad save in the computer's code page. A few names cannot tell one Latin page from another.
+CODE_PAGE = locale.getencoding() if os.name == "nt" else "cp1252"
 
 
 @contextmanager
@@ -39,41 +31,14 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: is not text in a known encoding. Save it as UTF-8.") from error
 
 
-def open_text(path: Path) -> TextIO:
+def open_text(path: Path, *, unicode_only: bool = False) -> TextIO:
     """Open a text file that a user saved, with every kind of line ending read as a newline."""
-    utf8 = codecs.getincrementaldecoder("utf-8")()
-    with path.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            try:
-                if "\0" not in utf8.decode(block, final=len(block) < 1 << 20):
-                    continue
-            except UnicodeDecodeError:
-                pass
-            return path.open(encoding=_other_encoding(block))
-    return path.open(encoding="utf-8-sig")
-
-
-def _other_encoding(block: bytes) -> str:
-    """The encoding of text that is not UTF-8.
-
-    charset-normalizer cannot tell the Latin code pages apart from a few names: it reads Šarūnas as Ðarûnas.
-    Among those, take the one that spells a single language best, and on a tie this computer's own.
-    """
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(block, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    encodings = _UNICODE if unicode_only else [*_UNICODE, CODE_PAGE]
+    matches = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=math.inf)
+    match = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
     if match is None or "\0" in str(match):
         raise UnicodeError
-    other_script = re.search(rb"[\x80-\xff]{5}", block) and match.encoding not in _ALPHABETS
-    if match.encoding.startswith("utf") or other_script:
-        return match.encoding
-
-    def misfit(page: str) -> tuple[int, bool]:
-        signs = bytes(byte for byte in set(block) if byte > 127).decode(page, "replace")
-        strays = (set(signs) - set(letters + letters.upper()) for letters in _ALPHABETS[page].split())
-        return min(map(len, strays)), page != locale.getencoding()
-
-    return min(_ALPHABETS, key=misfit)
+    return path.open(encoding=match.encoding.replace("utf_8", "utf_8_sig"))
 
 
 def sha256(path: Path) -> str:

@@ -45,7 +45,7 @@ def read_toml(path: Path, model: type[Model]) -> Model:
     with reading(path):
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: is larger than the limit of 1 MB for a TOML file. Check the path.")
-        with open_text(path) as stream:
+        with open_text(path, unicode_only=True) as stream:
             data = _parse(path, stream.read())
     field = model.model_fields.get("format_version")
     if "format_version" in data:

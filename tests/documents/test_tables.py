@@ -22,7 +22,7 @@ def read(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     ("text", "lines"),
     [
@@ -49,8 +49,14 @@ def test_a_table_reads_alike_however_it_was_saved(read, text, lines, encoding):
         ("utf-8", ["ɑ̃ːʃ", "ǃʘ", "中"]),
     ],
 )
-def test_code_pages(read, encoding, names):
+def test_the_computers_own_code_page(read, monkeypatch, encoding, names):
+    monkeypatch.setattr("validation.files.CODE_PAGE", encoding if encoding.startswith("cp") else "cp1252")
     assert read("speaker;start\n" + ";1\n".join(names), encoding).frame["speaker"].tolist() == names
+
+
+def test_utf_16_without_its_mark_is_refused(read):
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read("speaker;start\na;1.5\n", "utf-16-le")
 
 
 @pytest.mark.parametrize(

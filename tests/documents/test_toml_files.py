@@ -18,12 +18,16 @@ class Case(BaseModel):
     known: list[Exhibit] = []
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1257"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_encodings_and_paths(tmp_path, encoding):
     text = "examiner = \"Eglė Šarūnaitė\" # C:\\new\r\n[[known]]\r\naudio = 'new\\table.wav'\r\n"
     (tmp_path / "c").write_bytes(text.encode(encoding))
     expected = Case(examiner="Eglė Šarūnaitė", known=[Exhibit(audio="new\\table.wav")])
     assert read_toml(tmp_path / "c", Case) == expected
+
+    (tmp_path / "c").write_bytes(text.encode("cp1257"))
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read_toml(tmp_path / "c", Case)
 
 
 @pytest.mark.parametrize(

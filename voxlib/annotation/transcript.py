@@ -4,9 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from io import TextIOWrapper
 from pathlib import Path
-from typing import cast
 
 from validation.errors import InputError
 from validation.files import open_text, reading
@@ -52,9 +50,6 @@ def find_transcript(audio: Path) -> Path | None:
 
 def read_transcript(path: Path) -> Transcript:
     with reading(path), open_text(path) as stream:
-        if stream.encoding.startswith("cp"):
-            # English has too few other letters to tell code pages apart by, and is saved in the Western one.
-            cast(TextIOWrapper, stream).reconfigure(encoding="cp1252", errors="replace")
         text = stream.read(30 * MOST_WORDS + 1)
     if text.startswith(("{\\rtf", "%PDF")):
         raise InputError(f"{path}: is not plain text. Save the transcript as a .txt file.")

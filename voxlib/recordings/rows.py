@@ -111,9 +111,10 @@ class Rows:
             except OSError:  # A name too long or not allowed on this system.
                 break
         if text:
-            self.note(
-                row, f"{column} {text} is not found. Give its path from the table's folder{alternative}."
-            )
+            remedy = f"Give its path from the table's folder{alternative}."
+            if not text.isascii():
+                remedy += ' If its letters look wrong, the encoding is: save the table as "CSV UTF-8".'
+            self.note(row, f"{column} {text} is not found. {remedy}")
         else:
             self.note(row, f"{column} is empty. Give a path, or delete the row.")
         return folder / plain
