@@ -1,11 +1,13 @@
 """The commands that end in a report. Each runs the `voxlib` command of its name, and passes on its words."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from validation.errors import InputError
 from validation.files import read_json, write_json
 from voxlib.praat.marking import write_manifest
-from voxlib.praat.session import Session, open_file
+from voxlib.praat.session import Session, latest_audit, open_file
 
 _REPORTS = ("report.pdf", "results/report.pdf", "review.pdf")
 
@@ -16,7 +18,7 @@ def compare(session: Session) -> None:
     for name in ("population", "settings"):
         if path := request.path(name):
             options += [f"--{name}", path]
-    with session.keeping(out) as kept:
+    with _reporting(session, out), session.keeping(out) as kept:
         for side in ("questioned", "known"):
             recording = session.receive(kept, f"{side}.").recording
             options += [f"--{side}", write_manifest(recording, kept / f"{side}.csv")]
@@ -24,20 +26,21 @@ def compare(session: Session) -> None:
                 options.append(f"--{side}-condition={condition}")
             session.say(f"{side.capitalize()}: {recording.name}")
         session.say(*session.run("compare", *options))
-    _made(session, out / "report.pdf")
 
 
 def new_case(session: Session) -> None:
     folder = session.request.folder("folder")
-    session.say(*session.run("case", "new", folder))
-    session.say("In Praat, a case is run with Praat > voxlib > Run case.")
+    session.run("case", "new", folder)
+    session.say(
+        f"Wrote {folder / 'case.toml'}.", "Fill it in, save it, and choose Praat > voxlib > Run case."
+    )
     session.offer(folder / "case.toml")
 
 
 def run_case(session: Session) -> None:
     folder = session.request.folder("folder")
-    session.say(*session.run("case", "run", folder))
-    _made(session, folder / "results" / "report.pdf")
+    with _reporting(session, (folder.parent if folder.is_file() else folder) / "results"):
+        session.say(*session.run("case", "run", folder))
 
 
 def verify(session: Session) -> None:
@@ -56,9 +59,16 @@ def open_report(session: Session) -> None:
     session.say(f"Opening {report}.")
 
 
-def _made(session: Session, report: Path) -> None:
-    write_json({"folder": report.parent}, _latest(session))
-    session.offer(report)
+@contextmanager
+def _reporting(session: Session, out: Path) -> Iterator[None]:
+    """Remember and offer the report that the block writes, even one that finds the material unsuitable."""
+    before = latest_audit(out)
+    try:
+        yield
+    finally:
+        if latest_audit(out) != before:
+            write_json({"folder": out}, _latest(session))
+            session.offer(out / "report.pdf")
 
 
 def _latest(session: Session) -> Path:

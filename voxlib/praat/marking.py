@@ -26,8 +26,7 @@ def new(session: Session) -> None:
         _hand_over(session, _blank(session, _template(session)))
         return
     recording = session.receive().recording
-    if existing := find_textgrid(recording):
-        raise InputError(f"{existing}: is there already, and is never replaced. Open that, or rename it.")
+    _refuse_existing(recording)
     duration = read_audio(recording.audio, channel=1, end=0.01).source.duration
     target = recording.audio.with_suffix(".TextGrid")
     write_textgrid(new_textgrid(duration, _template(session)), target)
@@ -42,6 +41,7 @@ def draft(session: Session) -> None:
     if transcript := request.path("transcript"):
         options += ["--transcript", transcript]
     if "file" in request.fields:
+        _refuse_existing(recording)
         choices = [f"--{key}={request.fields[key]}" for key in ("channel", "turn") if key in request.fields]
         session.say(*session.run("segment", recording.audio, *choices, *options))
         return
@@ -91,6 +91,11 @@ def write_manifest(recording: Recording, path: Path) -> Path:
     with atomic(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows([list(cells), near])
     return path
+
+
+def _refuse_existing(recording: Recording) -> None:
+    if existing := find_textgrid(recording):
+        raise InputError(f"{existing}: is there already, and is never replaced. Open that, or rename it.")
 
 
 def _template(session: Session) -> str:

@@ -79,11 +79,11 @@ class Session:
         check_folder(out)
         folder = out / KEPT / f"{datetime.now():%Y%m%d-%H%M%S}-{self.request.job.name[-6:]}"
         made = [path for path in folder.parents if not path.exists()]
-        before = _audit(out)
+        before = latest_audit(out)
         try:
             yield folder
         finally:
-            if _audit(out) == before:
+            if latest_audit(out) == before:
                 shutil.rmtree(folder, ignore_errors=True)
                 for path in made:
                     with suppress(OSError):
@@ -100,20 +100,21 @@ class Session:
                 self.say(str(error))
 
 
-def _audit(out: Path) -> bytes:
+def latest_audit(out: Path) -> bytes:
+    """What changes whenever a run writes its results to `out`."""
     return (out / AUDIT).read_bytes() if (out / AUDIT).is_file() else b""
 
 
 def open_file(path: Path) -> None:
-    """Show a file in the program that the system has for it, without waiting."""
+    """Show a PDF in the system's viewer, or other text in its editor, without waiting."""
+    pdf, nothing = path.suffix == ".pdf", subprocess.DEVNULL
+    openers = {"win32": ["notepad"], "darwin": ["open"] if pdf else ["open", "-t"]}
     try:
-        if sys.platform == "win32":
+        if sys.platform == "win32" and pdf:
             os.startfile(path)
         else:
             # Newer Praats wait for as long as anything holds the output of a program that they ran.
-            opener, nothing = "open" if sys.platform == "darwin" else "xdg-open", subprocess.DEVNULL
-            subprocess.Popen(
-                [opener, path], stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True
-            )
+            command = [*openers.get(sys.platform, ["xdg-open"]), str(path)]
+            subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, start_new_session=True)
     except OSError as error:
         raise InputError(f"{path}: no program could be started to show it. Open it yourself.") from error
