@@ -11,6 +11,7 @@ from validation.files import atomic
 from validation.runs import AUDIT, read_audit
 from validation.toml_files import read_toml
 from voxlib.casework.comparing import Comparison
+from voxlib.casework.lineup import Lineup
 from voxlib.casework.particulars import OPTIONAL, Particulars, filled
 from voxlib.casework.running import against, run
 from voxlib.casework.settings import Choices, PopulationSource, Settings, locate
@@ -20,7 +21,7 @@ from voxlib.runner import Runner
 FORMAT_VERSION = 1
 CASE_FILE, RESULTS = "case.toml", "results"
 TEMPLATE = Path(__file__).with_name("case_template.toml")
-_KEPT = "the case keeps to the systems of its earlier run; to add it, name it under `systems` in case.toml"
+_KEPT = "the case keeps to the systems of its earlier run: to add it, name it under `systems` in case.toml"
 
 Seconds = Annotated[float | None, Field(ge=0, allow_inf_nan=False)]
 
@@ -109,8 +110,8 @@ def run_case(folder: Path | str, *, runner: Runner | None = None) -> Comparison:
     settings, out = case.settings.located(folder), folder / RESULTS
     if problems := list(_missing(case, folder)):
         raise InputError("\n  ".join([f"{path}:", *problems]))
-    earlier = read_audit(out) if (out / AUDIT).is_file() else {}
-    settings, absent = _kept(settings, earlier)
+    previous = _previous(out)
+    settings, absent = _kept(settings, read_audit(previous)) if previous else (settings, {})
     return run(
         against(questioned, known),
         population and PopulationSource(**population.model_dump(exclude={"relevance"})),
@@ -121,6 +122,7 @@ def run_case(folder: Path | str, *, runner: Runner | None = None) -> Comparison:
         inputs=[path],
         particulars=case,
         absent=absent,
+        previous=previous,
         record={
             "case": case.model_dump(mode="json", exclude={"laboratory": {"logo"}}, exclude_defaults=True)
         },
@@ -129,7 +131,7 @@ def run_case(folder: Path | str, *, runner: Runner | None = None) -> Comparison:
 
 def _missing(case: Case, folder: Path) -> Iterator[str]:
     named: dict[str, Path | None] = {
-        "population.manifest": case.population and case.population.manifest,
+        "population.manifest": case.population.manifest if case.population else None,
         "settings.model": case.settings.model,
         "settings.verbal_scale": case.settings.verbal_scale,
     }
@@ -143,15 +145,22 @@ def _missing(case: Case, folder: Path) -> Iterator[str]:
             yield f"{key}: {path} is not found. Give its path from the case folder, in the same letter case."
 
 
+def _previous(out: Path) -> Path | None:
+    """The folder of the case's latest run, also where the copy at the top was deleted."""
+    places = (out, *sorted(out.glob("runs/[0-9]*[0-9]"), reverse=True))
+    return next((place for place in places if (place / AUDIT).is_file()), None)
+
+
 def _kept(settings: Settings, earlier: dict[str, Any]) -> tuple[Settings, dict[str, str]]:
-    """The settings with the earlier run's systems and network, where the case leaves them open."""
+    """The settings with the earlier run's systems and network where the case leaves these open.
+
+    With them come the systems that are thereby left out, each with the reason.
+    """
     used, named = earlier.get("settings", {}), earlier.get("case", {}).get("settings", {})
-    if (
-        not settings.model
-        and not used.get("model")
-        and (not settings.systems or "neural" in settings.systems)
-    ):
+    if not settings.model and not named.get("model"):
         settings = settings.changed(model_sha256=settings.model_sha256 or used.get("model_sha256"))
     if settings.systems or named.get("systems") or bool(settings.model) != bool(named.get("model")):
         return settings, {}
-    return settings.changed(systems=used.get("systems")), dict.fromkeys(earlier.get("absent", ()), _KEPT)
+    still = Lineup.of(settings).absent
+    absent = {name: still.get(name, _KEPT) for name in earlier.get("absent", ())}
+    return settings.changed(systems=used.get("systems")), absent

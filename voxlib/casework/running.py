@@ -12,7 +12,7 @@ from validation.errors import InputError
 from validation.files import write_json
 from validation.report.blocks import Report, Table
 from validation.report.write import documents, write_pdf
-from validation.runs import AUDIT, check_folder, hash_inputs, publish
+from validation.runs import check_folder, hash_inputs, publish
 from validation.tables import write_csv
 from voxlib.cache import versions
 from voxlib.casework import summary
@@ -95,7 +95,7 @@ def against(questioned: Sequence[Recording], known: Sequence[Recording]) -> list
     if len(speakers := {fold(one.speaker): one.speaker for one in known if one.speaker}) > 1:
         raise InputError(
             f"The known recordings name different speakers ({', '.join(list(speakers.values())[:5])}). "
-            "Give the recordings of one speaker, and compare each other speaker in a run of his own."
+            "Give the recordings of one speaker, and compare each other speaker in a separate run."
         )
     if max(len(questioned), len(known)) > MOST_EXHIBITS:
         raise InputError(f"A report takes {MOST_EXHIBITS} recordings a side. For more, use --pairs.")
@@ -113,9 +113,13 @@ def run(
     inputs: Sequence[Path],
     particulars: Particulars | None = None,
     absent: Mapping[str, str] | None = None,
+    previous: Path | None = None,
     record: Mapping[str, Any] | None = None,
 ) -> Comparison:
-    """Answer the questions and, given `out`, publish the results there. `record` is more for the audit."""
+    """Answer the questions and, given `out`, publish the results there.
+
+    The report lists what differs from the run in `previous`. `record` is more for the audit.
+    """
     detailed, particulars = command != "pairs", particulars or Particulars()
     if out is None:
         return answer(asked, population, settings, runner, detailed=detailed, absent=absent)
@@ -142,8 +146,8 @@ def run(
             for one, known in asked
         ],
     }
-    if command == "case" and (out / AUDIT).is_file():
-        comparison = replace(comparison, changes=_changes(out, comparison, result, files, record))
+    if previous:
+        comparison = replace(comparison, changes=_changes(previous, comparison, result, files, record))
     report = case_report(comparison, particulars, runner) if detailed else pairs_report(comparison)
     writers: dict[str, Callable[[Path], None]] = {
         "trials.csv": partial(write_csv, comparison.trials),
@@ -164,24 +168,26 @@ def _source(population: PopulationSource | str | Path | None) -> PopulationSourc
 
 
 def _changes(
-    out: Path,
+    previous: Path,
     comparison: Comparison,
     result: Mapping[str, Any],
     files: Sequence[Path],
     record: Mapping[str, Any],
 ) -> list[str]:
-    """What differs from the run in `out`. Of the metrics, only the reported ones are named."""
+    """What differs from the run in `previous`: first the reported figures, and last the single trials."""
     try:
         drift = compare_runs(
-            out, trials=comparison.trials, result=result, inputs=hash_inputs(files), record=record
+            previous, trials=comparison.trials, result=result, inputs=hash_inputs(files), record=record
         )
     except InputError as error:
         return [f"the two runs cannot be compared ({error})"]
-    changes = [
-        f"{change.kind}: {change.what}"
-        for change in sorted(drift.changes, key=lambda change: change.kind != "metric")
-        if change.kind not in ("case", "absent")
-        and not (change.kind == "metric" and change.what.startswith(("validations.", "cllr_", "eer")))
+    reported = ("cllr ", "log10_lr " if len(comparison.findings) == 1 else "comparisons.")
+    figures = [one.what for one in drift.changes if one.kind == "metric" and one.what.startswith(reported)]
+    changes = [f"result: {what}" for what in figures] + [
+        f"{kind}: {one.what}"
+        for kind in ("baseline", "settings", "versions", "population", "asked", "input", "trials")
+        for one in drift.changes
+        if one.kind == kind
     ]
     if len(changes) > _MOST_CHANGES:
         changes[_MOST_CHANGES:] = [f"and {len(changes) - _MOST_CHANGES:,} more"]

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from validation.baseline import compare_runs
-from validation.criteria import DEFAULT_TOLERANCE
+from validation.criteria import DEFAULT_TOLERANCE, METRICS
 from validation.errors import InputError, UnsuitableError
 from validation.evaluate import evaluate
-from validation.files import sha256
+from validation.files import read_json, sha256
 from validation.runs import AUDIT, changed_files, read_audit
 from validation.toml_files import read_toml
 from voxlib.acoustics.settings import AcousticSettings
@@ -24,6 +23,7 @@ from voxlib.casework.comparing import answer
 from voxlib.casework.measure_job import DECIMALS
 from voxlib.casework.measuring import measure
 from voxlib.casework.replay import found
+from voxlib.casework.running import VALIDATION_TRIALS
 from voxlib.casework.settings import PopulationSource, Settings
 from voxlib.casework.validating import SET_FILE, ValidationSet, validate
 from voxlib.recordings.model import Recording
@@ -113,8 +113,8 @@ def verify(
         differences += recompute(run)
     except (InputError, UnsuitableError) as error:
         differences.append(f"The run could not be computed again and compared: {error}")
-    except (KeyError, TypeError, ValidationError) as error:
-        differences.append(f"{AUDIT} lacks a sound record of what was run ({error}).")
+    except (KeyError, TypeError, ValueError) as error:
+        differences.append(f"{AUDIT} or result.json is not as the run wrote it ({error}).")
     notes = [
         f"{name} was {was}, and is {versions()[name]}."
         for name, was in audit.get("versions", {}).items()
@@ -168,6 +168,8 @@ def _comparison(run: _Run) -> Iterator[str]:
     again = answer(asked, population, settings, run.runner, detailed=detailed, absent=audit["absent"])
     yield from _new_files(run, again.files)
     yield from _drift(run, again.trials, summary.result(again, detailed=detailed), DEFAULT_TOLERANCE)
+    if again.validations:
+        yield from _table(run, VALIDATION_TRIALS, summary.validation_trials(again), DEFAULT_TOLERANCE)
 
 
 def _validation(run: _Run) -> Iterator[str]:
@@ -185,7 +187,12 @@ def _evaluation(run: _Run) -> Iterator[str]:
         raise InputError("its trials came from no file.")
     options = {name: value for name, value in run.audit["settings"].items() if name != "by_speaker"}
     again = evaluate(run.find(inputs[0]["path"]), **options)
-    yield from _drift(run, again.trials, again.result(), DEFAULT_TOLERANCE)
+    yield from _table(run, "trials.csv", again.trials, DEFAULT_TOLERANCE)
+    was, now = read_json(run.folder / "result.json"), again.result()
+    for name in (name for name in METRICS if name in now):
+        old, new = np.array([was.get(name), now[name]], float)
+        if not np.isclose(old, new, 0, DEFAULT_TOLERANCE, equal_nan=True):
+            yield f"result.json: {name} was {was.get(name)}, is {now[name]}."
 
 
 def _measurements(run: _Run) -> Iterator[str]:
@@ -193,16 +200,22 @@ def _measurements(run: _Run) -> Iterator[str]:
     again = measure(recordings, settings=AcousticSettings(**run.audit["settings"]), runner=run.runner)
     yield from _new_files(run, [path for one in recordings for path in input_files(one)])
     for name in ("pitch", "tokens", "frames"):
-        now = getattr(again, name).select_dtypes("number")
-        try:
-            was = pd.read_csv(run.folder / f"{name}.csv", usecols=list(now), dtype=float, encoding="utf-8")
-        except (OSError, ValueError) as error:
-            raise InputError(f"{name}.csv is not as the run wrote it.") from error
-        if len(was) != len(now):
-            yield f"{name}.csv has {len(was):,} rows, and there are now {len(now):,}."
         # One unit in the last decimal that is written can be rounding alone.
-        elif moved := [c for c in now if not np.allclose(was[c], now[c], 0, 1.5 / 10**DECIMALS, True)]:
-            yield f"{name}.csv differs in {', '.join(moved)}."
+        yield from _table(run, f"{name}.csv", getattr(again, name), 1.5 / 10**DECIMALS)
+
+
+def _table(run: _Run, name: str, again: pd.DataFrame, tolerance: float) -> Iterator[str]:
+    """Compare the measured columns of a CSV that the run wrote, row by row."""
+    now = again.select_dtypes("floating")
+    try:
+        was = pd.read_csv(run.folder / name, usecols=list(now), dtype=float, encoding="utf-8")
+    except (OSError, ValueError):
+        yield f"{name} cannot be read, so it was not compared."
+        return
+    if len(was) != len(now):
+        yield f"{name} has {len(was):,} rows, and there are now {len(now):,}."
+    elif moved := [str(c) for c in now if not np.allclose(was[c], now[c], 0, tolerance, equal_nan=True)]:
+        yield f"{name} differs in {', '.join(moved)}."
 
 
 _RECOMPUTE: dict[str, Callable[[_Run], Iterator[str]]] = {

@@ -3,7 +3,18 @@
 from collections.abc import Iterator, Sequence
 from math import isnan
 
-from validation.report.blocks import Block, Bullets, Heading, PageBreak, Report, Signatures, Table, Text
+from validation.files import sha256
+from validation.report.blocks import (
+    Block,
+    Bullets,
+    Facts,
+    Heading,
+    PageBreak,
+    Report,
+    Signatures,
+    Table,
+    Text,
+)
 from voxlib.casework.comparing import Comparison
 from voxlib.casework.particulars import Particulars
 from voxlib.casework.report.exhibits import (
@@ -46,11 +57,7 @@ def case_report(comparison: Comparison, particulars: Particulars, runner: Runner
     ]
     if comparison.changes:
         blocks += [Heading("Changes since this case's previous run", 2), Bullets(comparison.changes)]
-    blocks += [
-        Heading("Signatures"),
-        *([Text(laboratory.declaration)] if laboratory.declaration else []),
-        Signatures({"Examiner": particulars.examiner, "Second examiner": particulars.second_examiner}),
-    ]
+    blocks += _signatures(comparison, particulars)
     noted = any(note.text == NOTE for one in exhibits for note in one.dossier.marks.notes)
     banner = SYNTHETIC if comparison.synthetic or noted else ""
     return Report(laboratory.title, blocks, banner, particulars.reference, laboratory.name, laboratory.logo)
@@ -89,15 +96,30 @@ def _measurements(comparison: Comparison, exhibits: Sequence[Exhibit]) -> Iterat
 
 def _population(comparison: Comparison, particulars: Particulars) -> Iterator[Block]:
     if population := comparison.population:
-        speakers = len({member.speaker for member in population.members})
+        speakers, manifest = len({one.speaker for one in population.members}), population.source.manifest
         yield Heading("The population")
-        yield Text(
-            f"{population.source.manifest.name}: {len(population.members):,} recordings of {speakers:,} speakers."
+        yield Facts(
+            {
+                "Why it is relevant": particulars.relevance or "No reason was recorded.",
+                "Size": f"{len(population.members):,} recordings of {speakers:,} speakers",
+                f"SHA-256 of {manifest.name}": sha256(manifest),
+            }
         )
-        if particulars.relevance:
-            yield Text(f"Why the examiner holds it to be the relevant population: {particulars.relevance}")
-        else:
-            yield Text("No reason was recorded why this is the relevant population.")
+
+
+def _signatures(comparison: Comparison, particulars: Particulars) -> Iterator[Block]:
+    """These may stand on a page of their own, so they say what is signed."""
+    results = [
+        f"{finding.question.questioned.name}, "
+        + (f"a likelihood ratio of {said.lr}" if said else "no likelihood ratio")
+        for finding, said in zip(comparison.findings, comparison.statements, strict=True)
+    ]
+    case = f" in the case {particulars.reference}" if particulars.reference else ""
+    yield Heading("Signatures")
+    yield Text(f"The signatures cover this whole report{case}. Its result: for {'; for '.join(results)}.")
+    if particulars.laboratory.declaration:
+        yield Text(particulars.laboratory.declaration)
+    yield Signatures({"Examiner": particulars.examiner, "Second examiner": particulars.second_examiner})
 
 
 def _validation(

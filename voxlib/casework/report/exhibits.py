@@ -9,6 +9,7 @@ import pandas as pd
 from validation.files import sha256
 from validation.report.blocks import Block, Bullets, Chart, Charts, Facts, Heading, Table, Text
 from voxlib.acoustics.display import display_blocks
+from voxlib.acoustics.flags import MEANINGS
 from voxlib.casework.comparing import Comparison
 from voxlib.casework.particulars import Worksheet
 from voxlib.casework.report.dossier import Dossier, Job, compile_dossier
@@ -16,6 +17,17 @@ from voxlib.casework.report.tempo import LEAST_PAUSE, tempo
 from voxlib.casework.survey import Surveyed
 from voxlib.recordings.marks import SECONDS_NEEDED
 from voxlib.runner import Runner
+
+#: The most rows of exclusions or flags in the PDF. The workbook holds all.
+_MOST_PRINTED = 500
+_FLAGGED = {
+    "recording": "Recording",
+    "label": "Label",
+    "start": "Start (s)",
+    **{name: name.upper() for name in ("f0", "f1", "f2", "f3")},
+    "ceiling": "Ceiling",
+    "flags": "Flags",
+}
 
 
 @dataclass(frozen=True)
@@ -85,8 +97,8 @@ def _facts(exhibit: Exhibit) -> dict[str, str]:
         "Format": f"{quality.format}, {quality.sample_rate} Hz, {channel}, {quality.duration:.2f} s",
         "Part used": ", ".join(filter(None, [stretch, marks.turn and f"the turns of {marks.turn}"])),
         "Speech": (
-            f"{quality.net_speech:.1f} s{noise}, up to {quality.bandwidth:.0f} Hz ({quality.band.name} band), "
-            f"{quality.clipping:.2%} clipped"
+            f"{quality.net_speech:.1f} s{noise}, up to {quality.bandwidth:.0f} Hz "
+            f"({quality.band.name} band), {quality.clipping:.2%} clipped"
         ),
         "TextGrid": "; ".join(filter(None, grid)),
         "TextGrid's SHA-256": sha256(marks.textgrid) if marks.textgrid else "",
@@ -123,8 +135,8 @@ def observations(worksheet: Worksheet, exhibits: Sequence[Exhibit], *, weighed: 
         ]
     )
     caption = (
-        f"From the TextGrids. Each vowel counts as a syllable, and a gap of {LEAST_PAUSE:g} s or more within a "
-        "turn as a pause. A figure is missing where the words or phones are not marked throughout."
+        f"From the TextGrids. Each vowel counts as a syllable, and a gap of {LEAST_PAUSE:g} s or more "
+        "within a turn as a pause. A figure is missing where words or phones are not marked throughout."
     )
     yield Table("Speaking rate and pauses", rates, caption, pdf_rows=len(rates))
 
@@ -133,14 +145,24 @@ def decisions(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
     """Every exclusion, override and flagged vowel."""
     rows = [(one.label, *row) for one in exhibits for row in _decisions(one.dossier)]
     table = pd.DataFrame(rows, columns=["Recording", "Start (s)", "End (s)", "What", "Reason or note"])
-    yield Table("Exclusions, overrides and notes", table, pdf_rows=max(len(table), 1))
-    marked = [one for one in exhibits if len(one.dossier.tokens)]
-    for exhibit in marked:
-        yield from exhibit.dossier.review
-    if marked:
-        tokens = pd.concat({one.label: one.dossier.tokens for one in marked}, names=["recording", None])
-        caption = "Each marked vowel in the band of the comparison, with the Praat settings that give it."
-        yield Table("Tokens", tokens.reset_index(level=0).reset_index(drop=True), caption, pdf_rows=0)
+    yield Table("Exclusions, overrides and notes", table, pdf_rows=_MOST_PRINTED)
+    if not (marked := {one.label: one.dossier.tokens for one in exhibits if len(one.dossier.tokens)}):
+        return
+    tokens = pd.concat(marked, names=["recording", None]).reset_index(level=0).reset_index(drop=True)
+    flagged = tokens.loc[tokens["flags"] != "", list(_FLAGGED)].round(
+        dict.fromkeys(("f0", "f1", "f2", "f3"), 0)
+    )
+    yield Text(
+        f"Of {(tokens['excluded'] == '').sum():,} vowels measured, {len(flagged):,} are flagged as doubtful. "
+        "A flagged vowel is still used, unless the examiner excludes it."
+    )
+    if len(flagged):
+        raised = set(", ".join(flagged["flags"]).split(", "))
+        yield Bullets([f"{flag.capitalize()}: {means}" for flag, means in MEANINGS.items() if flag in raised])
+        caption = "In Hz at the midpoint. `voxlib measure --review` draws their spectrograms."
+        yield Table("Flagged vowels", flagged.rename(columns=_FLAGGED), caption, pdf_rows=_MOST_PRINTED)
+    caption = "Each marked vowel in the band of the comparison, with the Praat settings that give it."
+    yield Table("Tokens", tokens, caption, pdf_rows=0)
 
 
 def _decisions(dossier: Dossier) -> list[tuple[Any, ...]]:

@@ -46,6 +46,7 @@ def front_page(
         ),
         "Questioned speech": listed(map(_named, questioned)),
         "Known speech": listed(map(_named, known)),
+        "Relevant population": particulars.relevance,
     }
     yield Facts({name: value for name, value in facts.items() if value})
     if comparison.population:
@@ -70,6 +71,9 @@ def front_page(
         )
     if found := [*limitations(comparison), *([_ALWAYS] if weighed else [])]:
         yield Heading("The main limitations", 2)
+        # How to install a missing system is no matter for the court.
+        for reason in comparison.lineup.absent.values():
+            found = [text.replace(reason, reason.partition(": ")[0]) for text in found]
         yield Bullets(found)
 
 
@@ -125,10 +129,11 @@ def _precision(statement: Statement) -> str:
 
 
 def _tested(validation: Validation) -> str:
-    performance = validation.assessment.systems[FUSED]
+    performance, design = validation.assessment.systems[FUSED], validation.design
     same, lrs = performance.same, performance.log10_lr
     return (
-        f"The method was tested on {validation.speakers} other speakers under conditions matched to this "
-        f"case. It pointed the wrong way in {(lrs[same] < 0).sum():,} of {same.sum():,} same-speaker "
-        f"comparisons and in {(lrs[~same] > 0).sum():,} of {(~same).sum():,} different-speaker comparisons."
+        f"The method was tested on {validation.speakers} other speakers, under conditions matched to this "
+        f"case. It pointed the wrong way in {(lrs[~same] > 0).sum():,} of {(~same).sum():,} different-speaker "
+        f"comparisons, and in {(lrs[same] < 0).sum():,} of {same.sum():,} same-speaker "
+        f"comparisons (made with {len(set(design.speakers[0][design.same]))} of the speakers)."
     )

@@ -52,13 +52,13 @@ def _population(finding: Finding, validation: Validation) -> Iterator[str]:
     if same := [member.speaker for member in members if fold(member.speaker) in named]:
         yield (
             f"The population holds a speaker with the same name as a speaker of the case ({listed(same)}). "
-            "If that is one person, he must be left out and the comparison repeated."
+            "If that is one person, that speaker must be left out and the comparison repeated."
         )
     if finding.context and finding.context.lookalikes:
         yield (
-            "These speakers of the population score like the known speaker himself: "
+            "These speakers of the population score as the known speaker would: "
             f"{listed(finding.context.lookalikes)}. Each may be the same person, or have a voice that the "
-            "method cannot tell from his."
+            "method cannot tell from the known speaker's."
         )
     yield from caveats(validation)
 
@@ -88,13 +88,14 @@ def _vowels(finding: Finding) -> Iterator[str]:
     short = [ipa for ipa in shared if least[ipa] < SECONDS_NEEDED]
     if len(shared) - len(short) < 2:
         yield (
-            f"SIVE asks for two vowels with {SECONDS_NEEDED:g} s each on both sides. {questioned.name} and "
-            f"the known speech have {len(shared)} in common, {len(shared) - len(short)} with that much."
+            f"The SIVE method asks for two vowels with {SECONDS_NEEDED:g} s each on both sides. "
+            f"{questioned.name} and the known speech have {len(shared)} marked vowels in common, "
+            f"{len(shared) - len(short) or 'none'} with that much."
         )
     elif short:
         yield (
-            f"{len(short)} of the {len(shared)} vowels compared for {questioned.name} have under the "
-            f"{SECONDS_NEEDED:g} s that SIVE asks for on each side."
+            f"Of the {len(shared)} vowels marked in both {questioned.name} and the known speech, "
+            f"{len(short)} fall short of the {SECONDS_NEEDED:g} s a side that the SIVE method asks for."
         )
 
 
@@ -117,12 +118,12 @@ def _mismatch(finding: Finding, validation: Validation) -> Iterator[str]:
     if len(drafts) < len(marked) and any(theirs):
         yield (
             "The case's vowels were marked by the examiner, and "
-            f"{'' if all(theirs) else 'some of '}the population's by machine, which may mark them differently."
+            f"{'' if all(theirs) else 'some of '}the population's by machine, which may mark differently."
         )
     if (sessions := len(set(sessions_of(question.known)))) > match.sessions:
         yield (
             f"The known speaker has {sessions} sessions, and the validation's speakers were modelled from "
-            f"{match.sessions}. The benefit of his further sessions is not validated."
+            f"{match.sessions}. The benefit of further sessions is not validated."
         )
     sides = (
         ("questioned", [question.questioned], pairs.questioned),

@@ -126,7 +126,5 @@ def system_blocks(finding: Finding) -> Iterator[Block]:
     """Each system's own tables and diagrams."""
     for name, blocks in finding.exhibits.items():
         if blocks:
-            yield Heading(f"The system {name}", 2)
-            summary = SYSTEMS[name].summary
-            yield Text(summary[0].upper() + summary[1:], "note")
+            yield Heading(f"{name}: {SYSTEMS[name].summary.rstrip('.')}", 2)
             yield from blocks

@@ -1,0 +1,42 @@
+"""The demo, and the examples of docs/api.md on its files."""
+
+import re
+import socket
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+
+from validation.runs import read_audit
+
+
+def test_the_demo_runs_twice_without_a_network_and_the_api_examples_run_on_it(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("the network was used"))
+    monkeypatch.chdir(tmp_path)
+    done = cli("demo", "demo", "--jobs", "1")
+    assert done.status == 0
+    assert "FAIL" not in done.out
+    assert "support for the same-speaker proposition" in done.out
+    places = re.findall(r"(?m):\s+(demo\S+)$", done.out)
+    assert len(places) == 7
+    assert all(Path(place).exists() for place in places)
+
+    case = Path("demo/case.toml")
+    case.write_text(case.read_text("utf-8").replace("(your name)", "Edited"), encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "api.md").read_text(encoding="utf-8")
+    examples = re.findall(r"(?s)```python\n(.*?)```", page)
+    assert 'voxlib.demo("demo"' in examples[0]
+    exec("\n".join(examples), {})
+    assert read_audit(Path("demo/results"))["run"].startswith("0002")
+    assert "Edited" in PdfReader("demo/results/report.pdf").pages[0].extract_text()
+    for name in ("results", "validation"):
+        assert all(
+            "The voices are synthetic" in p.extract_text() for p in PdfReader(f"demo/{name}/report.pdf").pages
+        )
+
+
+def test_the_demo_keeps_out_of_a_real_case(cli, tmp_path):
+    cli("case", "new", tmp_path)
+    done = cli("demo", tmp_path)
+    assert done.status == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["case.toml"]
