@@ -14,13 +14,12 @@ import numpy as np
 import pandas as pd
 
 import voxlib
+from benchmarks.material import MODEL, SPEECH
 from validation.folds import assign_folds
 from validation.metrics import cllr
 from voxlib.casework.validating import Validated
 from voxlib.systems.registry import SYSTEMS
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
-SPEECH, MODEL = SHARED / "speech", SHARED / "models" / "campplus.onnx"
 SEXES = ("male", "female")
 NO_DOWNLOAD = tuple(name for name, system in SYSTEMS.items() if not system.needs_network)
 SIVE = ("pitch", "phonemes", "stationary")

@@ -18,6 +18,7 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
+from benchmarks.material import SHARED
 from voxlib.acoustics.long_term import long_term_formants
 from voxlib.acoustics.pitch import PitchTrack, track_pitch
 from voxlib.acoustics.settings import AcousticSettings
@@ -26,7 +27,6 @@ from voxlib.recordings.model import TELEPHONE, WIDE, Band, Recording, Speech
 from voxlib.recordings.reading import in_band, load
 from voxlib.recordings.simulation import CONDITIONS, simulate
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 LOWER = ["f1", "f2", "f3"]
 ALL = [*LOWER, "f4", "f5"]
 DEFAULTS = AcousticSettings()

@@ -5,11 +5,11 @@ python -m benchmarks.nuclei [--alignment]
 
 import argparse
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.material import SPEECH
 from voxlib.annotation.draft import annotate
 from voxlib.annotation.material import material
 from voxlib.annotation.transcript import Transcript
@@ -17,7 +17,6 @@ from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import contains, merge
 
-SPEECH = Path(__file__).resolve().parents[2] / "shared" / "speech"
 #: Vowels of at least this many seconds ought to be found.
 LONG = 0.06
 #: The alignment is tried on every so many of the test recordings.

@@ -5,11 +5,11 @@ python -m benchmarks.pitch
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import parselmouth
 
+from benchmarks.material import SHARED
 from benchmarks.pitch_voices import CONDITIONS, RATE, Floats, recorded, voice
 from voxlib.acoustics.excerpts import excerpt, grid
 from voxlib.acoustics.pitch import track_pitch
@@ -17,7 +17,6 @@ from voxlib.acoustics.settings import AcousticSettings
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
 from voxlib.recordings.reading import in_band, load
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 TRACKERS = ("Praat's defaults", "voxlib", "voxlib, spectral")
 CENTRES = (55, 65, 75, 90, 110, 135, 165, 200, 250, 320, 400, 500)
 #: Not the voices on which the method was developed.

@@ -14,14 +14,13 @@ import av
 import numpy as np
 import soundfile
 
+from benchmarks.material import SPEECH
 from voxlib.recordings.filters import Samples, resample
 from voxlib.recordings.fingerprint import MOST_DIFFERENT, differences, fingerprint
 from voxlib.recordings.manifest import gather
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
 from voxlib.recordings.quality import measure_quality
 from voxlib.recordings.reading import in_band, load
-
-SPEECH = Path(__file__).resolve().parents[2] / "shared" / "speech"
 
 
 def mp3(path: Path, samples: Samples, rate: int, bit_rate: int) -> None:

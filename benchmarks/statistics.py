@@ -18,11 +18,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from benchmarks.material import SHARED
 from validation.arrays import LN10, Floats
 from validation.metrics import cllr, metrics
 from validation.nested import SMOOTHING, nested_calibration, nested_mvkd
 
-TOKENS = Path(__file__).resolve().parents[2] / "shared" / "oracles" / "morrison2011" / "tokens.csv"
+TOKENS = SHARED / "oracles" / "morrison2011" / "tokens.csv"
 VOWELS = ("eI", "oU", "aU", "OI")
 #: The peer runs one of this many trials, and its time is scaled up. Its trials share no work.
 PEER_STRIDE = 21

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,19 @@ class Material:
             for side in (self.questioned, self.known)
         )
         return Training(*(side[:MOST_TRAINING] for side in sides))
+
+    def for_fits(self, fits: Sequence[Folds]) -> "Material":
+        """Without the recordings that these fits neither learn from nor score, so that less is sent."""
+        scored = {fold for without in fits for fold in without}
+        trainings = [self.training(without) for without in fits]
+        learnt = {id(one) for training in trainings for one in (*training.questioned, *training.known)}
+
+        def needed(one: Sample | str) -> Sample | str:
+            return (
+                one if isinstance(one, str) or id(one) in learnt or self.folds[one.speaker] in scored else ""
+            )
+
+        return replace(self, questioned=[*map(needed, self.questioned)], known=[*map(needed, self.known)])
 
     def fit(self, without: Folds) -> Arrays | str:
         """The system's fit to the speakers outside these folds, or the reason why there is none."""
@@ -115,8 +128,6 @@ def jobs_for(material: Material, pairs: Pairs, folds: int) -> list[Job]:
         own = np.flatnonzero((low == without[0]) & (high == without[1]))
         by_panel = (own[panel[own] == number] for number in np.unique(panel[own]))
         blocks[without] = [(part, pairs.rows[part], pairs.columns[part]) for part in by_panel]
-    size, order = len(blocks) if material.system.pairwise else _FITS_PER_JOB, list(blocks)
-    return [
-        Job(material, {without: blocks[without] for without in order[at : at + size]}, case_fits(folds))
-        for at in range(0, len(order), size)
-    ]
+    size = len(blocks) if material.system.pairwise else 1 if pairs.sampled else _FITS_PER_JOB
+    parts = [dict(list(blocks.items())[at : at + size]) for at in range(0, len(blocks), size)]
+    return [Job(material.for_fits(list(part)), part, case_fits(folds)) for part in parts]
