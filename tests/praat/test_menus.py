@@ -122,12 +122,12 @@ class Screen:
         self.choose(self.menu(self.window(title), x, 14), item)
 
     def from_submenu(self, item):
-        """Choose from Praat > voxlib."""
+        """Choose from Praat > voxlib, from the top, by keys: a submenu ignores an early click."""
         menu = self.menu(window := self.window(OBJECTS), PRAAT_MENU, 14)
         self.do("key", "Up", "Right")
-        submenu = self.until(lambda: self.popups() - {menu}).pop()
+        self.until(lambda: self.popups() - {menu})
         self.picture("case", window, height=340)
-        self.choose(submenu, item)
+        self.do("key", *["Down"] * (item - 1), "Return")
 
     def confirm(self, title, text="", *, at=None, picture=None, fails=False):
         """Type in a form, click on OK, and wait for the command to end or for Praat's message."""
@@ -256,11 +256,11 @@ def test_a_case_by_mouse_and_keyboard(praat, screen):
     # The exclusion was never saved to the examiner's own file, and the report lists it all the same.
     assert "5% of $x" in " ".join(" ".join(page.extract_text() for page in PdfReader(report).pages).split())
 
-    screen.from_submenu(2)
+    screen.from_submenu(3)
     screen.confirm("Open report")
     assert praat.opened() == report
 
-    screen.from_submenu(4)
+    screen.from_submenu(1)
     (message,) = screen.confirm("New case", fails=True)  # No folder was chosen.
     screen.picture("message", message)
     assert not praat.leftovers()
