@@ -1,5 +1,6 @@
 """How work is carried out: on which cores or cluster, with which cache. None of it changes a number."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -15,6 +16,9 @@ from voxlib.cache import Arrays, Cache, default_folder
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# joblib replaces a worker whose memory has grown, as it does after a long recording. No job is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
 
 
 @cache
