@@ -137,3 +137,10 @@ def test_speaking_rate_and_pauses_by_hand():
     assert list(tempo(marks, 3.4).values()) == pytest.approx([60, 7 / 4, 7 / 3.5, 15, 0.5])
     few = replace(marks, words=(), phones=words[:1])
     assert np.isnan(list(tempo(few, 3.4).values())).all()
+
+
+def test_a_result_limited_at_the_populations_edge_says_so(voices, monkeypatch):
+    monkeypatch.setattr("voxlib.casework.evidence.at_edge", lambda *_: True)
+    found = compare(voices.questioned, voices.known, voices.manifest)
+    assert 10 ** found.statements[0].interval[1] == pytest.approx(5)
+    assert "limited to at most 5." in " ".join(limitations(found))

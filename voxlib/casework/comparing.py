@@ -89,7 +89,7 @@ class Comparison:
             finding.log10_lr,
             finding.half_width,
             unbounded=finding.outcomes[FUSED].unbounded,
-            bounds=finding.validation.bounds[FUSED],
+            bounds=finding.bounds,
             scale=self.scale,
             reason=finding.validation.assessment.systems[FUSED].interval.reason,
         )

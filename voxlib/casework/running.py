@@ -125,8 +125,9 @@ def run(
         return answer(asked, population, settings, runner, detailed=detailed, absent=absent)
     out, logo = Path(out), particulars.laboratory.logo
     inputs = [*inputs, *filter(None, [logo])]
-    own = [path for one, known in asked for each in (one, *known) for path in input_files(each)]
-    check_folder(out, inputs=[*inputs, *set(own), *([population.manifest] if population else [])])
+    recordings = {each: stored(each, out) for each in {r for one, known in asked for r in (one, *known)}}
+    own = (path for recording in recordings for path in input_files(recording))
+    check_folder(out, inputs=[*inputs, *own, *([population.manifest] if population else [])])
     if logo:
         with tempfile.TemporaryDirectory() as folder:
             write_pdf(Report("Trial of the logo", logo=logo), Path(folder, "trial.pdf"))
@@ -142,7 +143,7 @@ def run(
         "population": population and population.stored(out),
         **(record or {}),
         "asked": [
-            {"questioned": stored(one, out), "known": [stored(each, out) for each in known]}
+            {"questioned": recordings[one], "known": [recordings[each] for each in known]}
             for one, known in asked
         ],
     }

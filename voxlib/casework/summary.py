@@ -41,6 +41,7 @@ def outcomes(comparison: Comparison) -> list[dict[str, Any]]:
             "lr": said and said.lr,
             "ci95": said and said.interval,
             "at_bound": said and said.at_bound,
+            "at_edge": finding.at_edge,
             "verbal": said and said.verbal,
             "validation": finding.validation and comparison.validations[finding.validation],
             "reason": finding.outcomes[FUSED].reason,

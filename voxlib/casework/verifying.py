@@ -206,7 +206,7 @@ def _measurements(run: _Run) -> Iterator[str]:
 
 def _table(run: _Run, name: str, again: pd.DataFrame, tolerance: float) -> Iterator[str]:
     """Compare the measured columns of a CSV that the run wrote, row by row."""
-    now = again.select_dtypes("floating")
+    now = again.select_dtypes(["float32", "float64"])
     try:
         was = pd.read_csv(run.folder / name, usecols=list(now), dtype=float, encoding="utf-8")
     except (OSError, ValueError):

@@ -1,16 +1,19 @@
 """The report of a case: page one for a judge, and the rest for an opposing expert."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import isnan
 
 from validation.files import sha256
 from validation.report.blocks import (
     Block,
     Bullets,
+    Charts,
     Facts,
     Heading,
     PageBreak,
     Report,
+    Series,
     Signatures,
     Table,
     Text,
@@ -146,6 +149,18 @@ def _validation(
     yield from data_blocks(validation)
     yield Heading("Method", 2)
     yield from method_blocks(validation)
-    yield from validation.assessment.blocks(case=case)
+    yield from map(_pointed, validation.assessment.blocks(case=case))
     yield Heading("Limits of the validation", 2)
     yield Bullets(limits(validation))
+
+
+def _pointed(block: Block) -> Block:
+    """With a marker on each line that stands for the case. At a bound, the curves would hide the line."""
+    if not isinstance(block, Charts):
+        return block
+    charts = []
+    for chart in block.charts:
+        lines = [one for one in chart.series if one.kind == "vline" and one.label == "This case"]
+        markers = [Series("This case's LR", one.x, [0.5], "marker") for one in lines]
+        charts.append(replace(chart, series=[*chart.series, *markers]))
+    return replace(block, charts=charts)

@@ -1,13 +1,13 @@
 """Page one of a case's report, for a reader who is no scientist."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
 import pandas as pd
 
 from validation.report.blocks import Block, Bullets, Facts, Heading, Table, Text
-from validation.statement import Statement, round_lr
-from validation.verbal import Scale
+from validation.statement import Statement
 from validation.weighing import FUSED
 from voxlib.casework.comparing import Comparison
 from voxlib.casework.particulars import Particulars
@@ -20,9 +20,7 @@ _EXPLANATION = (
     "against how common such a voice is in the relevant population. Above 1 it supports the same-speaker "
     "proposition, and below 1 the different-speaker proposition. It identifies no one and excludes no one."
 )
-_NO_CONCLUSION = (
-    "This supports neither proposition: it does not suggest that the speakers differ, or are one."
-)
+_NO_CONCLUSION = "This supports neither proposition: it suggests neither one speaker nor two."
 _DESCRIPTION = (
     "This report describes the recordings and draws no conclusion about who is speaking. No population of "
     "other speakers was given, so it is not known how common any likeness or difference shown here is, and "
@@ -97,7 +95,9 @@ def _results(comparison: Comparison, questioned: Sequence[Exhibit]) -> Iterator[
             yield Text(_NO_CONCLUSION)
         return
     rows = [
-        (one.label, said.lr, said.verbal) for one, said in zip(questioned, statements, strict=True) if said
+        (one.label, said.lr + (" (the bound)" if said.at_bound else ""), said.verbal)
+        for one, said in zip(questioned, statements, strict=True)
+        if said
     ]
     if rows:
         caption = (
@@ -105,23 +105,18 @@ def _results(comparison: Comparison, questioned: Sequence[Exhibit]) -> Iterator[
             "speech. The next page states each in full, with its interval."
         )
         table = pd.DataFrame(rows, columns=["Recording", "Likelihood ratio", "The findings give"])
-        table.insert(2, "95% interval", [interval_of(said, comparison.scale) for said in statements if said])
+        table.insert(2, "95% interval", [interval_of(said) for said in statements if said])
         yield Table("A result for each questioned recording", table, caption, pdf_rows=len(table))
     for exhibit, finding in zip(questioned, findings, strict=True):
         if finding.unsuitable:
             yield Text(f"{exhibit.label} is unsuitable for comparison. {finding.unsuitable} {_NO_CONCLUSION}")
 
 
-def interval_of(statement: Statement, scale: Scale) -> str:
-    """The 95% interval for a table's cell."""
-    if statement.interval is None:
-        return "none"
-    low, high = statement.interval
-    if low == high:
-        return "all beyond the bound"
-    # With the ends as limits, rounding never widens the interval past a bound.
-    ends = (round_lr(end, bounds=(-abs(end), abs(end)), scale=scale) for end in (low, high))
-    return " to ".join(ends) + (", at the bound" if statement.at_bound else "")
+def interval_of(statement: Statement) -> str:
+    """The 95% interval for a table's cell, rounded as in the statement's own words."""
+    if ends := re.search(r"runs from about (.+? to .+?)\.( |$)", statement.text):
+        return ends[1]
+    return "all beyond the bound" if statement.interval else "none"
 
 
 def _precision(statement: Statement) -> str:
@@ -133,7 +128,7 @@ def _tested(validation: Validation) -> str:
     same, lrs = performance.same, performance.log10_lr
     return (
         f"The method was tested on {validation.speakers} other speakers, under conditions matched to this "
-        f"case. It pointed the wrong way in {(lrs[~same] > 0).sum():,} of {(~same).sum():,} different-speaker "
-        f"comparisons, and in {(lrs[same] < 0).sum():,} of {same.sum():,} same-speaker "
+        f"case. It pointed the wrong way in {(lrs[~same] > 0).sum():,} of {(~same).sum():,} "
+        f"different-speaker comparisons, and in {(lrs[same] < 0).sum():,} of {same.sum():,} same-speaker "
         f"comparisons (made with {len(set(design.speakers[0][design.same]))} of the speakers)."
     )

@@ -54,6 +54,12 @@ def _population(finding: Finding, validation: Validation) -> Iterator[str]:
             f"The population holds a speaker with the same name as a speaker of the case ({listed(same)}). "
             "If that is one person, that speaker must be left out and the comparison repeated."
         )
+    if finding.at_edge:
+        yield (
+            f"{question.questioned.name} or the known speech is unlike nearly all of the population. Two "
+            "unusual voices can look alike whoever spoke, so the likelihood ratio is limited to at most "
+            f"{10 ** finding.bounds[1]:.2g}. A population more like these voices is needed."
+        )
     if finding.context and finding.context.lookalikes:
         yield (
             "These speakers of the population score as the known speaker would: "

@@ -16,12 +16,16 @@ from voxlib.casework.report.validation import (
     settings_blocks,
 )
 
+_PRINTED = 30
+_AT_EDGE = "The voices are unlike nearly all of the population, so the upper bound is lowered."
+
 
 def pairs_report(comparison: Comparison) -> Report:
     """Each pair's result, each validation in a row, and the most used validation in full."""
     findings, validations = comparison.findings, comparison.validations
     weighed = sum(statement is not None for statement in comparison.statements)
     notes = [*(text for one in validations for text in caveats(one)), *not_run(comparison.lineup.absent)]
+    pairs = _pairs(comparison)
     blocks: list[Block] = [
         Heading("Results"),
         Facts(
@@ -37,7 +41,14 @@ def pairs_report(comparison: Comparison) -> Report:
             "pairs, some LRs will point the wrong way. For a court, run a pair as a case of its own."
         ),
         Bullets(list(dict.fromkeys(notes))),
-        Table("Pairs", _pairs(comparison), "In the order given. trials.csv has each system's LR."),
+        Table(
+            "Pairs",
+            pairs.drop(columns="Note"),
+            "In the order given.",
+            pdf_rows=_PRINTED,
+            csv="pair-results.csv",
+        ),
+        Table("Notes on pairs", pairs.loc[pairs["Note"] != "", ["Pair", "Note"]], pdf_rows=_PRINTED),
         Table("Trials", comparison.trials, pdf_rows=0, csv="trials.csv"),
     ]
     if validations:
@@ -48,6 +59,7 @@ def pairs_report(comparison: Comparison) -> Report:
             Table("Validations", _validations(comparison), caption, pdf_rows=len(validations)),
             Heading("Validation 1 in full"),
             *first.assessment.verdict(),
+            Heading("Data and method", 2),
             *data_blocks(first),
             *method_blocks(first),
             *first.assessment.blocks(),
@@ -65,15 +77,15 @@ def _pairs(comparison: Comparison) -> pd.DataFrame:
             "Known": question.known[0].name,
             "log10 LR": finding.log10_lr,
             "LR": said and said.lr,
-            "95% interval": said and interval_of(said, comparison.scale),
+            "95% interval": said and interval_of(said),
             "Validation": finding.validation and comparison.validations[finding.validation],
-            "Reason": finding.outcomes[FUSED].reason,
+            "Note": _AT_EDGE if finding.at_edge else finding.outcomes[FUSED].reason,
         }
         for question, finding, said in zip(
             comparison.questions, comparison.findings, comparison.statements, strict=True
         )
     ]
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="Pair")).reset_index()
 
 
 def _validations(comparison: Comparison) -> pd.DataFrame:

@@ -22,7 +22,7 @@ def result_blocks(finding: Finding, statement: Statement, scale: Scale) -> Itera
     """For a finding with a likelihood ratio."""
     validation, context, fused = finding.validation, finding.context, finding.outcomes[FUSED]
     assert validation and context
-    lower, upper = validation.bounds[FUSED]
+    lower, upper = finding.bounds
     low, high = statement.interval or (None, None)
     yield Facts(
         {
@@ -60,9 +60,13 @@ def _systems(finding: Finding, validation: Validation, scale: Scale) -> Table:
     for name, outcome in finding.outcomes.items():
         lr, note = None, outcome.reason
         if not isnan(outcome.log10_lr):
-            half_width, bounds = validation.assessment.half_width(name), validation.bounds[name]
-            lr = round_lr(outcome.log10_lr, half_width, bounds=bounds, scale=scale)
-            note = "at the bound" if outcome.log10_lr != outcome.unbounded else ""
+            bounded, limit = outcome.log10_lr != outcome.unbounded, abs(outcome.log10_lr)
+            bounds = finding.bounds if name == FUSED else validation.bounds[name]
+            half_width = validation.assessment.half_width(name)
+            lr = round_lr(
+                outcome.log10_lr, half_width, bounds=(-limit, limit) if bounded else bounds, scale=scale
+            )
+            note = "at the bound" if bounded else ""
         note = "; ".join(filter(None, ["the reported result" if name == FUSED else "", note]))
         rows.append((name, outcome.score, outcome.log10_lr, lr, summary.get(name), note))
     caption = (
