@@ -14,12 +14,8 @@ from voxlib.cache import Cache
 
 CASE = """reference = "1"
 examiner = "E"
-[[questioned]]
-audio = "recordings/questioned.wav"
-end = 3
-[[known]]
-audio = "recordings/known-1.wav"
-end = 3
+questioned = [{ audio = "recordings/questioned.wav", end = 3 }]
+known = [{ audio = "recordings/known-1.wav", end = 3 }]
 """
 ONE = {"runner": voxlib.Runner(jobs=1, cache=None)}
 

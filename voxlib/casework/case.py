@@ -48,7 +48,8 @@ class Exhibit(Choices):
     def recording(self, folder: Path) -> Recording:
         here = self.located(folder)
         fields = here.model_dump(include={"textgrid", "start", "end", "speaker", "session"}) | here.choices
-        extra = {"description": self.description, "synthetic": "yes" if self.synthetic else ""}
+        extra = {"description": self.description} if self.description else {}
+        extra |= {"synthetic": "yes"} if self.synthetic else {}
         chosen = {name: value for name, value in fields.items() if value != ""}
         return Recording(self.audio, locate(Path(self.audio), folder), extra=extra, **chosen)
 

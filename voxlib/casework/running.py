@@ -22,7 +22,7 @@ from voxlib.casework.particulars import Particulars
 from voxlib.casework.replay import stored
 from voxlib.casework.report.case import case_report
 from voxlib.casework.report.pairs import pairs_report
-from voxlib.casework.settings import PopulationSource, Settings
+from voxlib.casework.settings import PopulationSource, Settings, relative
 from voxlib.recordings.choices import fold
 from voxlib.recordings.manifest import read_pairs
 from voxlib.recordings.model import Recording
@@ -133,8 +133,8 @@ def run(
             write_pdf(Report("Trial of the logo", logo=logo), Path(folder, "trial.pdf"))
 
     comparison = answer(asked, population, settings, runner, detailed=detailed, absent=absent)
-    result, files = summary.result(comparison, detailed=detailed), [*inputs, *comparison.files]
-    files = list(dict.fromkeys(files))
+    result = summary.result(comparison, detailed=detailed)
+    files = {relative(path, out.parent): path for path in dict.fromkeys([*inputs, *comparison.files])}
     record = {
         "command": command,
         "settings": comparison.lineup.settings.stored(out),
@@ -172,7 +172,7 @@ def _changes(
     previous: Path,
     comparison: Comparison,
     result: Mapping[str, Any],
-    files: Sequence[Path],
+    files: Mapping[str, Path],
     record: Mapping[str, Any],
 ) -> list[str]:
     """What differs from the run in `previous`: first the reported figures, and last the single trials."""
@@ -183,11 +183,12 @@ def _changes(
     except InputError as error:
         return [f"the two runs cannot be compared ({error})"]
     reported = ("cllr ", "log10_lr " if len(comparison.findings) == 1 else "comparisons.")
-    figures = [one.what for one in drift.changes if one.kind == "metric" and one.what.startswith(reported)]
+    moved = [one for one in drift.changes if one.fails or one.kind not in ("metric", "trials")]
+    figures = [one.what for one in moved if one.kind == "metric" and one.what.startswith(reported)]
     changes = [f"result: {what}" for what in figures] + [
         f"{kind}: {one.what}"
         for kind in ("baseline", "settings", "versions", "population", "asked", "input", "trials")
-        for one in drift.changes
+        for one in moved
         if one.kind == kind
     ]
     if len(changes) > _MOST_CHANGES:

@@ -79,6 +79,8 @@ def _results(comparison: Comparison, exhibits: Sequence[Exhibit]) -> Iterator[Bl
             interpretations[exhibit.label] = finding.context.interpretation
     if interpretations:
         reported = comparison.lineup.settings.calibration == "density"
+        if several:
+            yield Heading("The questioned recordings together")
         yield from density_tables(interpretations, comparison.scale, reported=reported)
         caption = "An LR below 1 takes the words of 1/LR, in support of the different-speaker proposition."
         yield Table("The verbal scale", comparison.scale.table(), caption)

@@ -65,7 +65,9 @@ def front_page(
         yield Text(particulars.laboratory.explanation or _EXPLANATION)
         statement = next(filter(None, comparison.statements))
         yield Text(
-            " ".join([statement.qualifications[-1], *map(_tested, set(weighed) if count == 1 else ())])
+            " ".join(
+                [statement.qualifications[-1], *map(_tested, weighed[:1] if len(set(weighed)) == 1 else ())]
+            )
         )
     if found := [*limitations(comparison), *([_ALWAYS] if weighed else [])]:
         yield Heading("The main limitations", 2)
@@ -101,8 +103,9 @@ def _results(comparison: Comparison, questioned: Sequence[Exhibit]) -> Iterator[
     ]
     if rows:
         caption = (
-            "Each recording is weighed alone. The ratios must not be multiplied, since they share the known "
-            "speech. The next page states each in full, with its interval."
+            "A ratio of 10 means that the findings are 10 times as probable under the same-speaker "
+            "proposition as under the other, and 1/10 the reverse. Where an interval includes 1, they do not "
+            "reliably favour either. The ratios must not be multiplied, since they share the known speech."
         )
         table = pd.DataFrame(rows, columns=["Recording", "Likelihood ratio", "The findings give"])
         table.insert(2, "95% interval", [interval_of(said) for said in statements if said])
