@@ -86,6 +86,13 @@ def test_whatever_differs_is_named(cli, case, name, change, message):
     assert message in done.out
 
 
+def test_a_copy_that_lacks_a_file_fails_though_the_original_has_it(case):
+    voxlib.run_case(case, **ONE)
+    copy = shutil.copytree(case, case.with_name("second"))
+    (copy / "case.toml").unlink()
+    assert voxlib.verify(copy, **ONE).differences == ["Input ../case.toml is missing."]
+
+
 def test_a_number_that_was_edited_with_its_hash_is_found_by_recomputing(case):
     trials = pd.read_csv(case / "results" / "trials.csv")
     trials.loc[0, "score"] += 0.01

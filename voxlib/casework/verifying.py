@@ -97,7 +97,7 @@ def verify(
         InputError: the folder holds no run.
     """
     folder = Path(folder)
-    if (folder / CASE_FILE).is_file() and not (folder / AUDIT).is_file():
+    if ((folder / CASE_FILE).is_file() or (folder / RESULTS).is_dir()) and not (folder / "runs").is_dir():
         folder = folder / RESULTS
     try:
         audit = read_audit(folder)
@@ -130,7 +130,13 @@ def _file_differences(run: _Run) -> Iterator[str]:
     moved = {
         f"Input {one['path']} is missing." for one in run.audit["inputs"].values() if one["sha256"] == network
     }
-    yield from (line for line in changed_files(run.folder) if line not in moved)
+    lines = changed_files(run.folder)
+    if run.audit["command"] == "case":
+        # A copy of a case has to hold its own files, though the original's may still be found.
+        paths = (one["path"] for one in run.audit["inputs"].values())
+        own = (path for path in paths if path.startswith("../") and not path.startswith("../../"))
+        lines += [f"Input {path} is missing." for path in own if not (run.top / path).is_file()]
+    yield from (line for line in dict.fromkeys(lines) if line not in moved)
     kept = run.top / "runs" / run.audit["run"] / AUDIT
     if kept.is_file() and sha256(kept) != sha256(run.folder / AUDIT):
         yield f"{AUDIT} differs from its copy in runs/{run.audit['run']}."

@@ -12,6 +12,7 @@ from validation.statement import Statement, round_lr
 from validation.verbal import Scale
 from validation.weighing import FUSED
 from voxlib.casework.finding import Context, Finding
+from voxlib.casework.report.validation import NON_TARGETS
 from voxlib.casework.validated import Validation
 from voxlib.systems.registry import SYSTEMS
 
@@ -86,7 +87,7 @@ def _fixed(context: Context) -> str:
         f"only the known recordings varying, the 95% interval is ±{interval.half_width:.2f} in log10 LR "
         f"before bounding. This comes from comparing it with several sessions of each of {interval.groups} "
         f"speakers of the population ({interval.degrees_of_freedom} degrees of freedom), so it is measured "
-        "on different-speaker comparisons only."
+        "on different-speaker comparisons only, with logistic calibration."
     )
 
 
@@ -98,9 +99,10 @@ def _densities(interpretation: Interpretation, validation: Validation) -> Iterat
             "This is a cross-check and not the reported LR, which comes from logistic calibration. The two "
             "differ where the scores do not follow the normal curves drawn here."
         )
+    settings = validation.settings
     yield Text(
-        f"{role} The score is the fused one. Target scores are from same-speaker comparisons, and non-target "
-        "scores from different-speaker ones."
+        f"{role} The score is the fused one. Target scores are from the {settings.target_scores}'s "
+        f"same-speaker comparisons. Non-target scores are of {NON_TARGETS[settings.non_target_scores]}."
     )
     for block in interpretation.blocks():
         if isinstance(block, Charts):

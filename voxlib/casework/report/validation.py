@@ -100,7 +100,7 @@ def method_blocks(*parts: Validation) -> list[Block]:
     if settings.calibration == "density":
         calibration += (
             f". That value is then read against the densities of target scores (from the "
-            f"{settings.target_scores}) and of non-target scores ({_NON_TARGETS[settings.non_target_scores]})"
+            f"{settings.target_scores}) and of non-target scores ({NON_TARGETS[settings.non_target_scores]})"
         )
     tables = [part.weigher.table().assign(seconds=part.match.questioned.seconds) for part in parts]
     table = pd.concat(tables).drop(columns=[] if len(parts) > 1 else ["seconds"])
@@ -159,7 +159,7 @@ def settings_blocks(settings: Settings) -> list[Block]:
     ]
 
 
-_NON_TARGETS = {
+NON_TARGETS = {
     "population": "the population's speakers against each other",
     "suspect": "the population against the known speaker",
     "questioned": "the population against the questioned recording",
