@@ -13,12 +13,12 @@ from benchmarks.processes import cost
 from benchmarks.speed import MALE, VOXLIB
 from voxlib.acoustics.analysis import Analysis
 from voxlib.cache import Arrays
-from voxlib.casework.features import Features, Request
-from voxlib.casework.lineup import Lineup
-from voxlib.casework.matching import match_validation
-from voxlib.casework.population import Member, Population, read_population
+from voxlib.casework.population.features import Features, Request
+from voxlib.casework.population.matching import match_validation
+from voxlib.casework.population.members import Member, Population, read_population
 from voxlib.casework.settings import PopulationSource, Settings
-from voxlib.casework.study import Study
+from voxlib.casework.trials.lineup import Lineup
+from voxlib.casework.trials.study import Study
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
 from voxlib.runner import Runner, one_thread

@@ -15,11 +15,11 @@ from validation.metrics import cllr
 #: `given` takes scores that already are log10 LRs, and only bounds them.
 Method = Literal["logistic", "density", "given"]
 
-#: The prior standard deviation of a slope, in ln LR per standard deviation of the scores. A slope of 5
-#: belongs to a system with an equal error rate of 0.6%.
-SLOPE_PRIOR = 5.0
+#: The prior standard deviation of a slope, in ln LR per standard deviation of the scores. A slope of 4
+#: belongs to a system with an equal error rate of 2%.
+SLOPE_PRIOR = 4.0
 #: The prior standard deviation of a fusion weight, around 1 for the best system and 0 for the others.
-WEIGHT_PRIOR = 1.0
+WEIGHT_PRIOR = 0.3
 _OUTLIER = 3.0  # Standard deviations beyond the outer class median at which a training score is held.
 _MOST_SCORES = 100_000  # Of each kind. More are represented by as many quantiles.
 

@@ -65,7 +65,12 @@ def tippett(
         if half_width:
             left, right = (np.clip(centre[at] + side * half_width, *seen) for side in (-1, 1))
             bands.append(Series(f"{label}, 95% band", left, y, "band", right, style=len(bands)))
-    marks = [] if case is None or math.isnan(case) else [Series("This case", [case], kind="vline", style=2)]
+    marks = []
+    if case is not None and not math.isnan(case):  # At a bound, the curves would hide a line alone.
+        marks = [
+            Series("This case", [case], kind="vline", style=2),
+            Series("This case's LR", [case], [0.5], "marker"),
+        ]
     return Chart(title, _LR_AXIS, "Cumulative proportion", [*lines, *bands, *marks], y_limits=(0, 1))
 
 

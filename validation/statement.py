@@ -23,6 +23,8 @@ class Statement:
     verbal: str
     finding: str
     qualifications: tuple[str, ...]
+    #: The interval's ends as the text writes them, or empty if it has none within the bounds.
+    ends: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -107,7 +109,7 @@ def court_statement(
         comparison = f"about {_written(times, 1)} times as probable if {likelier} as they are if {other}"
     finding = f"The findings are {comparison} (likelihood ratio {lr}). They give {verbal}."
 
-    notes, interval = [], None
+    notes, interval, ends = [], None, []
     if at_bound:
         notes.append(
             "This result is at the bound: the validation data cannot support a stronger one in this "
@@ -131,7 +133,15 @@ def court_statement(
         "A likelihood ratio is not the probability that either proposition is true. That also depends on "
         "the other evidence, which is for the court to weigh."
     )
-    return Statement(lr, interval, at_bound, verbal, finding, tuple(notes))
+    return Statement(
+        lr,
+        interval,
+        at_bound,
+        verbal,
+        finding,
+        tuple(notes),
+        tuple(ends) if interval and interval[0] < interval[1] else (),
+    )
 
 
 def _precision(low: float, high: float, ends: list[str], half_width: float) -> str:

@@ -18,7 +18,7 @@ _LAZY = {
     "new_case": "casework.case",
     "run_case": "casework.case",
     "verify": "casework.verifying",
-    "demo": "casework.demonstration",
+    "demo": "casework.demo.demonstration",
     "Settings": "casework.settings",
     "PopulationSource": "casework.settings",
     "inspect": "recordings.inspection",

@@ -44,14 +44,12 @@ _ENTRY = re.compile(r"[0-9a-f]{64}\.npz|\.[0-9a-f]{32}\.part\.npz")
 
 @cache
 def versions() -> dict[str, str]:
-    """The release of voxlib, a hash of the code that computes its numbers, and each library's release."""
+    """The release of voxlib, a hash of its source, and each library's release."""
     import validation
 
-    root = Path(__file__).parent
-    folders = [root / "recordings", root / "acoustics", root / "systems", root / "casework"]
     digest = hashlib.sha256()
-    for folder in [*folders, Path(validation.__file__).parent]:
-        for source in sorted(folder.glob("*.py")):
+    for package in (__file__, validation.__file__):
+        for source in sorted(Path(package).parent.rglob("*.py"), key=Path.as_posix):
             digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
     return {"voxlib": __version__, "code": digest.hexdigest()[:16]} | {n: version(n) for n in LIBRARIES}
 

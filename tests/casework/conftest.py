@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from voxlib.casework.synthetic import make_voices
+from voxlib.casework.demo.synthetic import make_voices
 
 
 @pytest.fixture(scope="session")

@@ -74,7 +74,7 @@ def test_every_optional_key_of_the_template_is_accepted(tmp_path):
     ],
 )
 def test_a_fault_in_the_case_is_named_before_any_audio_is_read(cli, case, monkeypatch, old, new, message):
-    monkeypatch.setattr("voxlib.casework.comparing.survey", lambda *_: pytest.fail("read"))
+    monkeypatch.setattr("voxlib.casework.evidence.comparison.survey", lambda *_: pytest.fail("read"))
     (case / "case.toml").write_text(SMALL.replace(old, new, 1), encoding="utf-8")
     done = cli("case", "run", case)
     assert done.status == 2
@@ -109,7 +109,7 @@ def test_a_rerun_keeps_to_its_systems_and_says_what_changed(case, monkeypatch):
     first = run(case)
     assert "neural" in first.lineup.absent
 
-    monkeypatch.setattr("voxlib.casework.lineup.find_model", lambda *_: (case / "case.toml", "a" * 64))
+    monkeypatch.setattr("voxlib.casework.trials.lineup.find_model", lambda *_: (case / "case.toml", "a" * 64))
     (case / "case.toml").write_text(SMALL.replace("end = 3", "end = 2", 1), encoding="utf-8")
     second = run(case)
     assert list(second.lineup.systems) == list(first.lineup.systems)

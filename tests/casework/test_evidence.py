@@ -8,10 +8,10 @@ import pytest
 import soundfile
 import soxr
 
-from voxlib.casework.comparing import answer
+from voxlib.casework.evidence.comparison import answer
+from voxlib.casework.evidence.territory import EDGE_LIMIT
+from voxlib.casework.population.views import View
 from voxlib.casework.settings import PopulationSource, Settings
-from voxlib.casework.territory import EDGE_LIMIT
-from voxlib.casework.views import View
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording
 from voxlib.recordings.quality import find_speech
 from voxlib.recordings.reading import load

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from voxlib.casework import trials as trials_module
-from voxlib.casework.lineup import Lineup
-from voxlib.casework.matching import match_validation
-from voxlib.casework.population import read_population
-from voxlib.casework.scoring import Material, case_fits, fit_prefix, jobs_for
+from voxlib.casework.population.matching import match_validation
+from voxlib.casework.population.members import read_population
 from voxlib.casework.settings import PopulationSource, Settings
-from voxlib.casework.study import Study
-from voxlib.casework.trials import Pairs, Trials
+from voxlib.casework.trials import design
+from voxlib.casework.trials.design import Pairs, Trials
+from voxlib.casework.trials.lineup import Lineup
+from voxlib.casework.trials.scoring import Material, case_fits, fit_prefix, jobs_for
+from voxlib.casework.trials.study import Study
 from voxlib.casework.validating import validate
 from voxlib.runner import Runner
 from voxlib.systems.protocol import Sample, System
@@ -68,7 +68,7 @@ class Witness(System):
 
 @pytest.mark.parametrize(("folds", "most_pairs"), [(8, 10**6), (4, 2000), (6, 10**6)])
 def test_every_pair_is_scored_once_by_a_like_fit_without_its_speakers(voices, monkeypatch, folds, most_pairs):
-    monkeypatch.setattr(trials_module, "MOST_PAIRS", most_pairs)
+    monkeypatch.setattr(design, "MOST_PAIRS", most_pairs)
     members = study_of(voices.manifest)[0].population.members
     pairs = Pairs.of(members, members, folds=folds, seed=0)
     assert pairs.sampled == (most_pairs == 2000)

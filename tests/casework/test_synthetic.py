@@ -6,8 +6,8 @@ import parselmouth
 import pytest
 
 from validation.errors import InputError
-from voxlib.casework.synthetic import make_voices
-from voxlib.casework.voice import COLOURED_AT, RATE, SHIFTED_AT, VOWELS, Voice, personalise, speak
+from voxlib.casework.demo.synthetic import make_voices
+from voxlib.casework.demo.voice import COLOURED_AT, RATE, SHIFTED_AT, VOWELS, Voice, personalise, speak
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
 from voxlib.runner import Runner

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from voxlib.casework.synthetic import make_voices
+from voxlib.casework.demo.synthetic import make_voices
 from voxlib.praat.install import WORK, install
 from voxlib.runner import Runner
 

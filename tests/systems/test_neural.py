@@ -8,8 +8,8 @@ import pytest
 from validation.errors import InputError
 from validation.metrics import eer
 from voxlib.acoustics.embedding import embed, open_network
-from voxlib.casework.lineup import Lineup
 from voxlib.casework.settings import Settings
+from voxlib.casework.trials.lineup import Lineup
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
 from voxlib.systems import network_file

@@ -10,11 +10,11 @@ from validation.errors import InputError
 from validation.files import atomic
 from validation.runs import AUDIT, read_audit
 from validation.toml_files import read_toml
-from voxlib.casework.comparing import Comparison
-from voxlib.casework.lineup import Lineup
+from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.particulars import OPTIONAL, Particulars, filled
 from voxlib.casework.running import against, run
 from voxlib.casework.settings import Choices, PopulationSource, Settings, locate
+from voxlib.casework.trials.lineup import Lineup
 from voxlib.recordings.model import Recording
 from voxlib.runner import Runner
 

@@ -18,8 +18,8 @@ from voxlib.acoustics.pitch import MEASURES
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays, key, versions
 from voxlib.casework.measure_job import measure_one, review_one, table_of
+from voxlib.casework.population.survey import read_each
 from voxlib.casework.replay import stored
-from voxlib.casework.survey import read_each
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import identity, input_files
 from voxlib.runner import Runner
@@ -101,8 +101,12 @@ def measure(
         writers = _writers(measured, settings)
         if review:
             writers["review.pdf"] = _review(recordings, settings, runner)
-        record = {"command": "measure", "settings": settings.model_dump(), "versions": versions()}
-        record["recordings"] = [stored(recording, out) for recording in recordings]
+        record = {
+            "command": "measure",
+            "settings": settings.model_dump(),
+            "versions": versions(),
+            "recordings": [stored(recording, out) for recording in recordings],
+        }
         publish(out, writers, inputs=read, record=record)
     return measured
 

@@ -16,7 +16,7 @@ from validation.runs import check_folder, hash_inputs, publish
 from validation.tables import write_csv
 from voxlib.cache import versions
 from voxlib.casework import summary
-from voxlib.casework.comparing import Asked, Comparison, answer
+from voxlib.casework.evidence.comparison import Asked, Comparison, answer
 from voxlib.casework.given import Given, recordings_of, tables_among
 from voxlib.casework.particulars import Particulars
 from voxlib.casework.replay import stored

@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 
 from validation.weighing import FUSED
-from voxlib.casework.comparing import Comparison, known_names
+from voxlib.casework.evidence.comparison import Comparison, known_names
 from voxlib.casework.report.limitations import limitations
 from voxlib.casework.report.validation import caveats
-from voxlib.casework.validated import Validation
+from voxlib.casework.trials.outcome import Validation
 
 FORMAT_VERSION = 1
 _METRICS = ("cllr", "cllr_min", "eer", "ci95_half_width")

@@ -20,14 +20,14 @@ from validation.tables import write_csv
 from validation.toml_files import read_toml, write_toml
 from validation.weighing import FUSED
 from voxlib.cache import versions
-from voxlib.casework.lineup import Lineup
-from voxlib.casework.matching import match_validation
-from voxlib.casework.population import read_population
+from voxlib.casework.population.matching import match_validation
+from voxlib.casework.population.members import read_population
+from voxlib.casework.population.survey import LEAST_SPEECH
 from voxlib.casework.report.validation import caveats, not_run, validation_report
 from voxlib.casework.settings import PopulationSource, Settings
-from voxlib.casework.study import Study
-from voxlib.casework.survey import LEAST_SPEECH
-from voxlib.casework.validated import Validation
+from voxlib.casework.trials.lineup import Lineup
+from voxlib.casework.trials.outcome import Validation
+from voxlib.casework.trials.study import Study
 from voxlib.runner import Runner, one_thread
 
 FORMAT_VERSION = 1

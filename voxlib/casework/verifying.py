@@ -19,7 +19,7 @@ from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import versions
 from voxlib.casework import summary
 from voxlib.casework.case import CASE_FILE, RESULTS
-from voxlib.casework.comparing import answer
+from voxlib.casework.evidence.comparison import answer
 from voxlib.casework.measure_job import DECIMALS
 from voxlib.casework.measuring import measure
 from voxlib.casework.replay import found

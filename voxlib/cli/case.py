@@ -61,7 +61,7 @@ def demo(
     cache: options.CacheFolder = None,
 ) -> None:
     """Make synthetic voices, validate on them and run a case. Needs no network."""
-    from voxlib.casework import demonstration
+    from voxlib.casework.demo import demonstration
 
     for line in demonstration.demo(folder, runner=options.runner(jobs, cache)).lines:
         typer.echo(line)

@@ -10,7 +10,7 @@ from validation.errors import InputError, UnsuitableError
 from voxlib.cli import options
 
 if TYPE_CHECKING:
-    from voxlib.casework.comparing import Comparison
+    from voxlib.casework.evidence.comparison import Comparison
 
 app = typer.Typer()
 

@@ -44,7 +44,7 @@ class DualTarget(VowelTokenSystem):
             caption += " A population point is one recording's mean in the known recording's conditions."
         return [
             Charts([_space(vowel, sides, population) for vowel in vowels[:_SHOWN_VOWELS]], caption),
-            Table("Formant targets", table, "Means in Hz at 20% and 80% of the tokens that were used.", 12),
+            Table("Formant targets", table, "Means in Hz at 20% and 80% of the tokens that were used."),
         ]
 
 

@@ -10,7 +10,6 @@ from validation.report.blocks import Block, Chart, Charts, Facts, Series, Table
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.frames import FRAME, PARAMETERS
 from voxlib.cache import Arrays
-from voxlib.recordings.marks import SECONDS_NEEDED
 from voxlib.recordings.model import TELEPHONE, WIDE
 from voxlib.systems.distances import DistanceSystem
 from voxlib.systems.protocol import Floats, Sample, UnusableError, evenly
@@ -70,7 +69,6 @@ class Phonemes(DistanceSystem):
         for side, own in (("Questioned (s)", questioned), ("Known (s)", known)):
             table[side] = [FRAME * np.sum(own["ipa"] == vowel) for vowel in table["Phoneme"]]
         least = table[["Questioned (s)", "Known (s)"]].min(axis=1)
-        table[f"{SECONDS_NEEDED} s or more"] = np.where(least >= SECONDS_NEEDED - 1e-9, "yes", "no")
         table["Relative distance"] = self.distances(questioned, [known])[0]
         if population:
             others = self.distances(questioned, [one.features for one in population])
@@ -88,7 +86,7 @@ class Phonemes(DistanceSystem):
             "also shrink as more is marked. They describe the recordings and are no measure of evidence."
         )
         return [
-            Table("Phonemes", table, caption, _SHOWN),
+            Table("Phonemes", table, caption),
             Facts({"Total relative distance of the phonemes": self.raw(questioned, known)}),
             *([Charts([chart])] if len(shown) else []),
         ]

@@ -1,24 +1,22 @@
 """The report of a case: page one for a judge, and the rest for an opposing expert."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import isnan
 
 from validation.files import sha256
 from validation.report.blocks import (
     Block,
     Bullets,
-    Charts,
     Facts,
     Heading,
     PageBreak,
     Report,
-    Series,
     Signatures,
     Table,
     Text,
 )
-from voxlib.casework.comparing import Comparison
+from voxlib.casework.demo.synthetic import NOTE
+from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.particulars import Particulars
 from voxlib.casework.report.exhibits import (
     Exhibit,
@@ -31,8 +29,7 @@ from voxlib.casework.report.exhibits import (
 from voxlib.casework.report.front import front_page
 from voxlib.casework.report.results import density_tables, result_blocks, system_blocks
 from voxlib.casework.report.validation import SYNTHETIC, data_blocks, limits, method_blocks, settings_blocks
-from voxlib.casework.synthetic import NOTE
-from voxlib.casework.validated import Validation
+from voxlib.casework.trials.outcome import Validation
 from voxlib.runner import Runner
 
 
@@ -151,18 +148,6 @@ def _validation(
     yield from data_blocks(validation)
     yield Heading("Method", 2)
     yield from method_blocks(validation)
-    yield from map(_pointed, validation.assessment.blocks(case=case))
+    yield from validation.assessment.blocks(case=case)
     yield Heading("Limits of the validation", 2)
     yield Bullets(limits(validation))
-
-
-def _pointed(block: Block) -> Block:
-    """With a marker on each line that stands for the case. At a bound, the curves would hide the line."""
-    if not isinstance(block, Charts):
-        return block
-    charts = []
-    for chart in block.charts:
-        lines = [one for one in chart.series if one.kind == "vline" and one.label == "This case"]
-        markers = [Series("This case's LR", one.x, [0.5], "marker") for one in lines]
-        charts.append(replace(chart, series=[*chart.series, *markers]))
-    return replace(block, charts=charts)

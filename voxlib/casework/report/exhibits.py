@@ -10,11 +10,11 @@ from validation.files import sha256
 from validation.report.blocks import Block, Bullets, Chart, Charts, Facts, Heading, Table, Text
 from voxlib.acoustics.display import display_blocks
 from voxlib.acoustics.flags import MEANINGS
-from voxlib.casework.comparing import Comparison
+from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.particulars import Worksheet
+from voxlib.casework.population.survey import Surveyed
 from voxlib.casework.report.dossier import Dossier, Job, compile_dossier
 from voxlib.casework.report.tempo import LEAST_PAUSE, tempo
-from voxlib.casework.survey import Surveyed
 from voxlib.recordings.marks import SECONDS_NEEDED
 from voxlib.runner import Runner
 

@@ -1,6 +1,5 @@
 """Page one of a case's report, for a reader who is no scientist."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -9,11 +8,11 @@ import pandas as pd
 from validation.report.blocks import Block, Bullets, Facts, Heading, Table, Text
 from validation.statement import Statement
 from validation.weighing import FUSED
-from voxlib.casework.comparing import Comparison
+from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.particulars import Particulars
 from voxlib.casework.report.exhibits import Exhibit
 from voxlib.casework.report.limitations import limitations, listed
-from voxlib.casework.validated import Validation
+from voxlib.casework.trials.outcome import Validation
 
 _EXPLANATION = (
     "The findings are measurements of the voices. The likelihood ratio weighs how alike the voices are "
@@ -117,8 +116,8 @@ def _results(comparison: Comparison, questioned: Sequence[Exhibit]) -> Iterator[
 
 def interval_of(statement: Statement) -> str:
     """The 95% interval for a table's cell, rounded as in the statement's own words."""
-    if ends := re.search(r"runs from about (.+? to .+?)\.( |$)", statement.text):
-        return ends[1]
+    if statement.ends:
+        return " to ".join(statement.ends)
     return "all beyond the bound" if statement.interval else "none"
 
 

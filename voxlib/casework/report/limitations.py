@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from validation.weighing import FUSED
-from voxlib.casework.comparing import Comparison
-from voxlib.casework.description import NO_POPULATION
-from voxlib.casework.finding import Finding
-from voxlib.casework.population import sessions_of
+from voxlib.casework.evidence.comparison import Comparison
+from voxlib.casework.evidence.description import NO_POPULATION
+from voxlib.casework.evidence.finding import Finding
+from voxlib.casework.population.members import sessions_of
+from voxlib.casework.population.survey import Surveyed
 from voxlib.casework.report.validation import caveats
-from voxlib.casework.survey import Surveyed
-from voxlib.casework.validated import Validation
+from voxlib.casework.trials.outcome import Validation
 from voxlib.recordings.choices import fold
 from voxlib.recordings.marks import SECONDS_NEEDED
 from voxlib.recordings.quality import NOISY, SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE
@@ -131,6 +131,8 @@ def _mismatch(finding: Finding, validation: Validation) -> Iterator[str]:
             f"The known speaker has {sessions} sessions, and the validation's speakers were modelled from "
             f"{match.sessions}. The benefit of further sessions is not validated."
         )
+    if match.sessions > 1 and not all(one.recording.session for one in question.known):
+        yield "The known recordings name no sessions, so each file was taken as one, from its own occasion."
     sides = (
         ("questioned", [question.questioned], pairs.questioned),
         ("known", question.known, pairs.known),

@@ -4,7 +4,7 @@ import pandas as pd
 
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
 from validation.weighing import FUSED
-from voxlib.casework.comparing import Comparison
+from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.report.front import interval_of
 from voxlib.casework.report.validation import (
     SYNTHETIC,

@@ -11,9 +11,9 @@ from validation.report.blocks import Block, Charts, Facts, Heading, Table, Text
 from validation.statement import Statement, round_lr
 from validation.verbal import Scale
 from validation.weighing import FUSED
-from voxlib.casework.finding import Context, Finding
+from voxlib.casework.evidence.finding import Context, Finding
 from voxlib.casework.report.validation import NON_TARGETS
-from voxlib.casework.validated import Validation
+from voxlib.casework.trials.outcome import Validation
 from voxlib.systems.registry import SYSTEMS
 
 DENSITY_SCORES = "density-scores.csv"

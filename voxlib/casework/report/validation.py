@@ -8,9 +8,9 @@ import pandas as pd
 from validation.assessment import Assessment
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
 from voxlib.cache import versions
-from voxlib.casework.population import Population
+from voxlib.casework.population.members import Population
 from voxlib.casework.settings import Settings
-from voxlib.casework.validated import Validation
+from voxlib.casework.trials.outcome import Validation
 from voxlib.systems.registry import SYSTEMS
 
 SYNTHETIC = "The voices are synthetic. This is a demonstration and is evidence of nothing."

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from validation.folds import assign_folds
 from validation.precision import independent_groups
-from voxlib.casework.population import Member
+from voxlib.casework.population.members import Member
 
 Ints = NDArray[np.intp]
 

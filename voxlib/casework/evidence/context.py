@@ -11,11 +11,11 @@ from validation.arrays import LN10
 from validation.interpretation import Interpretation, OwnScores, interpret
 from validation.precision import fixed_questioned_interval
 from validation.weighing import FUSED
-from voxlib.casework.case_scores import CaseScores
-from voxlib.casework.finding import Context
-from voxlib.casework.population import sessions_of
-from voxlib.casework.screening import Question
-from voxlib.casework.validated import Validation
+from voxlib.casework.evidence.case_scores import CaseScores
+from voxlib.casework.evidence.finding import Context
+from voxlib.casework.evidence.screening import Question
+from voxlib.casework.population.members import sessions_of
+from voxlib.casework.trials.outcome import Validation
 from voxlib.systems.cohort import mean_score
 from voxlib.systems.protocol import Floats
 

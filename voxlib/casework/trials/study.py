@@ -10,14 +10,14 @@ import pandas as pd
 from validation.errors import UnsuitableError
 from validation.weighing import FUSED, Weighed, cross_validate
 from voxlib.cache import Arrays, key
-from voxlib.casework.features import Features, Request
-from voxlib.casework.lineup import Lineup
-from voxlib.casework.matching import Match
-from voxlib.casework.population import Population
-from voxlib.casework.scoring import Job, Material, jobs_for
+from voxlib.casework.population.features import Features, Request
+from voxlib.casework.population.matching import Match
+from voxlib.casework.population.members import Population
 from voxlib.casework.settings import Settings
-from voxlib.casework.trials import Pairs, Trials
-from voxlib.casework.validated import Validation, commonest_reason
+from voxlib.casework.trials.design import Pairs, Trials
+from voxlib.casework.trials.lineup import Lineup
+from voxlib.casework.trials.outcome import Validation, commonest_reason
+from voxlib.casework.trials.scoring import Job, Material, jobs_for
 from voxlib.runner import Runner
 from voxlib.systems.cohort import mean_score
 from voxlib.systems.protocol import System

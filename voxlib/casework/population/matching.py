@@ -5,14 +5,15 @@ Amounts are rounded down on fixed ladders, so that like cases share one cached v
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 
 from validation.errors import InputError, UnsuitableError
-from voxlib.casework.features import Request
-from voxlib.casework.population import (
+from voxlib.casework.population.features import Request
+from voxlib.casework.population.members import (
     LEAST_SPEAKERS,
     Group,
     Member,
@@ -21,22 +22,25 @@ from voxlib.casework.population import (
     sessions_of,
     too_small,
 )
+from voxlib.casework.population.survey import Surveyed
+from voxlib.casework.population.views import ANY_VOWEL, Quota, View
 from voxlib.casework.settings import Settings
-from voxlib.casework.survey import Surveyed
-from voxlib.casework.views import ANY_VOWEL, Quota, View
 from voxlib.recordings.choices import fold
 from voxlib.recordings.model import TELEPHONE, WIDE, Band
+from voxlib.recordings.quality import NOISY
 from voxlib.recordings.simulation import CONDITIONS, Condition
 from voxlib.systems.protocol import System
+
+Result = TypeVar("Result")
 
 SPEECH_LADDER = (2, 3, 5, 8, 12, 20, 30, 45, 70, 110, 180, 300)
 VOWEL_LADDER = (0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 1, 1.4, 2, 3, 5, 7, 10, 14, 20)
 #: From each measured signal-to-noise ratio up, the range of ratios that is simulated. All in dB.
-NOISE_LADDER = {0: (0, 10), 11: (8, 22), 28: (25, 40)}
+NOISE_LADDER = {0: (0, 10), 9: (8, 22), 28: (25, 40)}
 #: A case within this share of the population's usual amount of speech or vowels is like it as it stands.
 _NEAR = 0.7
-#: A case is noisier than a group if it lies this many dB below the group's noisiest tenth, unless it is quiet.
-_NOISIER, _QUIET = 5.0, 20.0
+#: A case is noisier than a group if it lies this many dB below the group's noisiest tenth.
+_NOISIER = 5.0
 #: Below this bandwidth in Hz no population can be matched.
 _NARROWEST = 2500.0
 #: A known recording as extra training data. It has no codec, whose rounding would make gain matter.
@@ -108,7 +112,7 @@ class Match:
 def match_validation(population: Population, settings: Settings, seconds: float | None = None) -> Match:
     """The named conditions. Where none is named, telephone recordings are questioned and the others known."""
     questioned, known = (
-        _named(population, name, settings) if name else [Side(Group(band), band) for band in bands]
+        _named(population, name, settings.simulate) if name else [Side(Group(band), band) for band in bands]
         for name, bands in (
             (settings.questioned_condition, (TELEPHONE, WIDE)),
             (settings.known_condition, (WIDE, TELEPHONE)),
@@ -118,21 +122,37 @@ def match_validation(population: Population, settings: Settings, seconds: float 
     return replace(match, questioned=replace(match.questioned, seconds=seconds))
 
 
-def match_case(
-    population: Population, settings: Settings, questioned: Surveyed, known: Sequence[Surveyed]
-) -> Match:
-    """Raises `UnsuitableError` where the population cannot be made like the case."""
-    match = _first_large_enough(
-        population,
-        _candidates(population, [questioned], settings.questioned_condition, settings),
-        _candidates(population, known, settings.known_condition, settings),
-    )
-    sides = [population.groups[side.group] for side in (match.questioned, match.known)]
-    # The suspect's own target scores compare single recordings, so the population's must too.
-    sessions = 1 if settings.target_scores == "suspect" else len(set(sessions_of(known)))
-    while sessions > 1 and paired_speakers(sides[0], sides[1], sessions) < LEAST_SPEAKERS:
-        sessions -= 1
-    return Match(_cut(match.questioned, sides[0], [questioned]), _cut(match.known, sides[1], known), sessions)
+@dataclass(frozen=True)
+class Matcher:
+    """Matches cases to one population. A long list of pairs repeats its recordings, so sides are kept."""
+
+    population: Population
+    settings: Settings
+    _found: dict[object, Any] = field(default_factory=dict)
+
+    def __call__(self, questioned: Surveyed, known: tuple[Surveyed, ...]) -> Match:
+        """Raises `UnsuitableError` where the population cannot be made like the case."""
+        settings, cases = self.settings, ((questioned,), known)
+        wide = all(one.quality.band == WIDE for one in (questioned, *known))
+        names = (settings.questioned_condition, settings.known_condition)
+        options = (
+            self._once(_candidates, case, name, wide, settings.simulate)
+            for case, name in zip(cases, names, strict=True)
+        )
+        match = self._once(_first_large_enough, *options)
+        # The suspect's own target scores compare single recordings, so the population's must too.
+        sessions = 1 if settings.target_scores == "suspect" else len(set(sessions_of(known)))
+        members = [self.population.groups[side.group] for side in (match.questioned, match.known)]
+        while sessions > 1 and paired_speakers(members[0], members[1], sessions) < LEAST_SPEAKERS:
+            sessions -= 1
+        return Match(
+            self._once(_cut, match.questioned, cases[0]), self._once(_cut, match.known, known), sessions
+        )
+
+    def _once(self, function: Callable[..., Result], *arguments: object) -> Result:
+        if (function, arguments) not in self._found:
+            self._found[function, arguments] = function(self.population, *arguments)
+        return self._found[function, arguments]
 
 
 def call_like(snr: float) -> Condition:
@@ -159,13 +179,13 @@ def _first_large_enough(population: Population, questioned: Sequence[Side], know
     raise too_small(most, where)
 
 
-def _named(population: Population, name: str, settings: Settings) -> list[Side]:
+def _named(population: Population, name: str, simulate: bool) -> list[Side]:
     """The condition's recordings in their commonest band, or else a simulation of that name."""
     groups = [group for group in population.groups if fold(group.condition or "") == fold(name)]
     if groups:
         group = max(groups, key=lambda group: (len(population.groups[group]), group.band.rate))
         return [Side(group, group.band)]
-    if settings.simulate and (condition := CONDITIONS.get(fold(name))):
+    if simulate and (condition := CONDITIONS.get(fold(name))):
         return [Side(Group(WIDE), TELEPHONE if condition.telephone_band else WIDE, condition)]
     names = sorted({member.surveyed.recording.condition for member in population.members} - {""})
     raise InputError(
@@ -175,9 +195,9 @@ def _named(population: Population, name: str, settings: Settings) -> list[Side]:
 
 
 def _candidates(
-    population: Population, case: Sequence[Surveyed], name: str | None, settings: Settings
-) -> list[Side]:
-    """The ways to imitate these recordings' channel and noise, the best first."""
+    population: Population, case: Sequence[Surveyed], name: str | None, wide: bool, simulate: bool
+) -> tuple[Side, ...]:
+    """The ways to imitate these recordings' channel and noise, the best first, in a `wide` pair or not."""
     band, snr = case[0].quality.band, min(one.quality.snr or 0.0 for one in case)
     bandwidth = min(one.quality.bandwidth for one in case)
     if bandwidth < _NARROWEST or snr < min(NOISE_LADDER):
@@ -185,7 +205,7 @@ def _candidates(
             f"{case[0].name} is too poor to be matched: its bandwidth is {bandwidth:.0f} Hz and its "
             f"signal-to-noise ratio {snr:.0f} dB, where {_NARROWEST:.0f} Hz and 0 dB are the least."
         )
-    groups = [side.group for side in _named(population, name, settings)] if name else population.groups
+    groups = [side.group for side in _named(population, name, simulate)] if name else population.groups
     ranked = []
     for group in groups:
         qualities = [member.surveyed.quality for member in population.groups.get(group, [])]
@@ -195,12 +215,12 @@ def _candidates(
         side = Side(group, band)
         if group.band != band:
             side = Side(group, band, call_like(snr))
-        elif band == WIDE and bandwidth < 0.85 * np.percentile([one.bandwidth for one in qualities], 10):
+        elif wide and bandwidth < 0.85 * np.percentile([one.bandwidth for one in qualities], 10):
             side = Side(group, TELEPHONE)
-        if not side.simulated and snr < min(noisiest - _NOISIER, _QUIET):
+        if not side.simulated and snr < min(noisiest - _NOISIER, NOISY):
             noise = Condition(snr=call_like(snr).snr, telephone_band=side.band == TELEPHONE)
             side = replace(side, simulated=noise)
-        if settings.simulate or not side.simulated:
+        if simulate or not side.simulated:
             distance = -usual if group.band != band else abs(usual - snr)
             order = (group.band != band, bool(side.simulated), group.condition is None, distance, str(group))
             ranked.append((order, side))
@@ -208,14 +228,15 @@ def _candidates(
         raise UnsuitableError(
             f"The population has no recordings like {case[0].name} ({band.name} band, signal-to-noise ratio "
             f"{snr:.0f} dB){f' in the condition {name!r}' if name else ''}"
-            f", and {'none from which to simulate them' if settings.simulate else 'simulation is off'}. "
+            f", and {'none from which to simulate them' if simulate else 'simulation is off'}. "
             "Add recordings made in such conditions."
         )
-    return [side for _, side in sorted(ranked, key=lambda entry: entry[0])]
+    return tuple(side for _, side in sorted(ranked, key=lambda entry: entry[0]))
 
 
-def _cut(side: Side, members: Sequence[Member], case: Sequence[Surveyed]) -> Side:
+def _cut(population: Population, side: Side, case: Sequence[Surveyed]) -> Side:
     """Limit a side to the speech and vowels that the case has, where that is less than the population's."""
+    members = population.groups[side.group]
     amount = float(np.median([one.quality.net_speech for one in case]))
     usual = float(np.median([member.surveyed.quality.net_speech for member in members]))
     seconds = rung(amount, SPEECH_LADDER) if amount < _NEAR * usual else None

@@ -12,16 +12,16 @@ from validation.errors import InputError
 from validation.statement import Statement, court_statement
 from validation.verbal import Scale, read_scale
 from validation.weighing import FUSED
-from voxlib.casework.description import describe
-from voxlib.casework.evidence import weigh
-from voxlib.casework.finding import Finding
-from voxlib.casework.lineup import Lineup
-from voxlib.casework.population import Population, is_synthetic, read_population
-from voxlib.casework.screening import Question
+from voxlib.casework.evidence.description import describe
+from voxlib.casework.evidence.finding import Finding
+from voxlib.casework.evidence.screening import Question
+from voxlib.casework.evidence.weighing import weigh
+from voxlib.casework.population.members import Population, is_synthetic, read_population
+from voxlib.casework.population.survey import survey
 from voxlib.casework.settings import PopulationSource, Settings
-from voxlib.casework.study import Study
-from voxlib.casework.survey import survey
-from voxlib.casework.validated import Validation
+from voxlib.casework.trials.lineup import Lineup
+from voxlib.casework.trials.outcome import Validation
+from voxlib.casework.trials.study import Study
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import input_files
 from voxlib.runner import Runner, one_thread

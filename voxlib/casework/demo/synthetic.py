@@ -14,7 +14,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from validation.errors import InputError
 from validation.files import atomic, sha256
-from voxlib.casework.voice import (
+from voxlib.casework.demo.voice import (
     COLOURED_AT,
     RATE,
     SHIFTED_AT,

@@ -9,16 +9,16 @@ import numpy as np
 from validation.errors import UnsuitableError
 from validation.report.blocks import Block
 from voxlib.cache import Arrays
-from voxlib.casework.case_scores import CaseJob, CaseScores
-from voxlib.casework.description import exhibits, reasons_for
-from voxlib.casework.features import Request
-from voxlib.casework.matching import Match
-from voxlib.casework.scoring import Material
-from voxlib.casework.screening import Question
-from voxlib.casework.study import Study
-from voxlib.casework.survey import Surveyed
-from voxlib.casework.territory import OUTSIDE, Territory
-from voxlib.casework.validated import NOTHING_IN_COMMON
+from voxlib.casework.evidence.case_scores import CaseJob, CaseScores
+from voxlib.casework.evidence.description import exhibits, reasons_for
+from voxlib.casework.evidence.screening import Question
+from voxlib.casework.evidence.territory import OUTSIDE, Territory
+from voxlib.casework.population.features import Request
+from voxlib.casework.population.matching import Match
+from voxlib.casework.population.survey import Surveyed
+from voxlib.casework.trials.outcome import NOTHING_IN_COMMON
+from voxlib.casework.trials.scoring import Material
+from voxlib.casework.trials.study import Study
 from voxlib.systems.cohort import mean_score
 from voxlib.systems.protocol import Sample, System
 from voxlib.systems.registry import SENTINEL

@@ -11,7 +11,7 @@ from validation.density import Normal, density_log10_lr, pool_target
 from validation.folds import splits
 from validation.weighing import FUSED, Weighed, cross_validate
 from voxlib.casework.settings import Settings
-from voxlib.casework.trials import Ints, Trials
+from voxlib.casework.trials.design import Ints, Trials
 from voxlib.systems.protocol import Floats
 
 

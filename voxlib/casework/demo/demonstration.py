@@ -7,9 +7,9 @@ from validation.errors import InputError
 from validation.files import atomic, reading
 from validation.runs import check_folder
 from voxlib.casework.case import CASE_FILE, RESULTS, TEMPLATE, run_case
-from voxlib.casework.comparing import Comparison
+from voxlib.casework.demo.synthetic import make_voices
+from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.report.validation import SYNTHETIC
-from voxlib.casework.synthetic import make_voices
 from voxlib.casework.validating import SET_FILE, Validated, validate
 from voxlib.runner import Runner
 

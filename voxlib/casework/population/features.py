@@ -10,8 +10,8 @@ import numpy as np
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays, key
-from voxlib.casework.survey import Surveyed
-from voxlib.casework.views import View
+from voxlib.casework.population.survey import Surveyed
+from voxlib.casework.population.views import View
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
 from voxlib.runner import Runner

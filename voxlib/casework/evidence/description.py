@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from validation.errors import UnsuitableError
 from validation.report.blocks import Block
 from validation.weighing import FUSED
-from voxlib.casework.features import Features, Request
-from voxlib.casework.finding import Finding, Outcome
-from voxlib.casework.lineup import Lineup
-from voxlib.casework.screening import Question, Screen
-from voxlib.casework.views import View
+from voxlib.casework.evidence.finding import Finding, Outcome
+from voxlib.casework.evidence.screening import Question, Screen
+from voxlib.casework.population.features import Features, Request
+from voxlib.casework.population.views import View
+from voxlib.casework.trials.lineup import Lineup
 from voxlib.recordings.model import TELEPHONE, WIDE
 from voxlib.runner import Runner
 from voxlib.systems.protocol import Sample, System, pooled
@@ -21,7 +21,7 @@ _MOST_SHOWN = 200
 
 def describe(question: Question, lineup: Lineup, runner: Runner) -> Finding:
     try:
-        question = Screen(None)(question)
+        question = Screen(None, [question])(question)
     except UnsuitableError as error:
         return refusal(question, lineup, str(error))
     recordings = (question.questioned, *question.known)

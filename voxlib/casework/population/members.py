@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from validation.errors import UnsuitableError
+from voxlib.casework.population.survey import LEAST_SPEECH, Surveyed, survey
 from voxlib.casework.settings import PopulationSource
-from voxlib.casework.survey import LEAST_SPEECH, Surveyed, survey
 from voxlib.recordings.manifest import read_manifest
 from voxlib.recordings.model import Band, Recording
 from voxlib.recordings.reading import input_files

@@ -10,16 +10,16 @@ import pandas as pd
 from validation.density import MIN_OWN_SESSIONS
 from validation.errors import UnsuitableError
 from validation.weighing import FUSED
-from voxlib.casework.batch import Batch
-from voxlib.casework.context import Placed
-from voxlib.casework.description import refusal
-from voxlib.casework.finding import Finding, Outcome
-from voxlib.casework.matching import Match, match_case
-from voxlib.casework.population import sessions_of
-from voxlib.casework.screening import Question, Screen
-from voxlib.casework.study import Study
-from voxlib.casework.territory import EDGE_LIMIT, at_edge
-from voxlib.casework.validated import UNCALIBRATED, Validation
+from voxlib.casework.evidence.batch import Batch
+from voxlib.casework.evidence.context import Placed
+from voxlib.casework.evidence.description import refusal
+from voxlib.casework.evidence.finding import Finding, Outcome
+from voxlib.casework.evidence.screening import Question, Screen
+from voxlib.casework.evidence.territory import EDGE_LIMIT, at_edge
+from voxlib.casework.population.matching import Match, Matcher
+from voxlib.casework.population.members import sessions_of
+from voxlib.casework.trials.outcome import UNCALIBRATED, Validation
+from voxlib.casework.trials.study import Study
 
 #: From this Cllr up, a validation is no better than chance, which alone takes a useless system this far.
 CHANCE = 0.95
@@ -29,12 +29,13 @@ _BATCH = 64
 
 def weigh(questions: Sequence[Question], study: Study, *, detailed: bool) -> list[Finding]:
     """A finding for each question. Only a `detailed` one has its context and the systems' exhibits."""
-    findings, screen = {}, Screen(study.population)
+    findings, screen = {}, Screen(study.population, questions)
+    matcher = Matcher(study.population, study.settings)
     matched: dict[Match, dict[int, Question]] = defaultdict(dict)
     for number, question in enumerate(questions):
         try:
             question = screen(question)
-            match = match_case(study.population, study.settings, question.questioned, question.known)
+            match = matcher(question.questioned, question.known)
             _check_own_sessions(question, study)
             matched[match][number] = question
         except UnsuitableError as error:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxlib.cache import Arrays
-from voxlib.casework.scoring import MEMORY, Material, case_fits, fit_prefix
+from voxlib.casework.trials.scoring import MEMORY, Material, case_fits, fit_prefix
 from voxlib.systems.cohort import mean_score
 from voxlib.systems.protocol import Floats, Sample
 

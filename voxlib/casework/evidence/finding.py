@@ -10,8 +10,8 @@ from validation.interpretation import Interpretation
 from validation.precision import Interval
 from validation.report.blocks import Block
 from validation.weighing import FUSED
-from voxlib.casework.screening import Question
-from voxlib.casework.validated import Validation
+from voxlib.casework.evidence.screening import Question
+from voxlib.casework.trials.outcome import Validation
 from voxlib.recordings.model import Band
 
 

@@ -1,11 +1,13 @@
 """Refusing what must not be weighed: next to no speech, or the same audio twice."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from validation.errors import UnsuitableError
-from voxlib.casework.population import Population
-from voxlib.casework.survey import LEAST_SPEECH, Surveyed
+from voxlib.casework.population.members import Population
+from voxlib.casework.population.survey import LEAST_SPEECH, Surveyed
 from voxlib.recordings.fingerprint import find_copies
 
 #: Without a population, this many seconds of speech are enough for tables and diagrams.
@@ -25,13 +27,15 @@ class Question:
 @dataclass
 class Screen:
     population: Population | None
+    #: All that will be screened, so that each questioned recording is searched for once.
+    questions: Sequence[Question]
     _copies: dict[str, str] = field(default_factory=dict)
 
     def __call__(self, question: Question) -> Question:
         """The question with only its usable known recordings. Raises `UnsuitableError`."""
         questioned, least = question.questioned, LEAST_SPEECH if self.population else _LEAST_TO_DESCRIBE
         for one in question.known:
-            if _copy_of(questioned, [one]):
+            if (questioned, one) in self._repeats:
                 raise UnsuitableError(
                     f"{questioned.name} and {one.name} hold the same audio. A recording cannot be compared "
                     "with a copy of itself: give a known recording from another occasion."
@@ -52,14 +56,22 @@ class Screen:
             if member := self._in_population(one):
                 raise UnsuitableError(
                     f"{one.name} is also in the population, as {member}. The population must hold no "
-                    "recording of the case: leave that speaker out with --exclude-speaker."
+                    "recording of the case: exclude that speaker from it."
                 )
         return _one_model(question, spoken)
 
+    @cached_property
+    def _repeats(self) -> set[tuple[Surveyed, Surveyed]]:
+        """The questioned and known recordings that hold the same audio."""
+        known: dict[Surveyed, dict[Surveyed, None]] = defaultdict(dict)
+        for question in self.questions:
+            known[question.questioned] |= dict.fromkeys(question.known)
+        return {(one, copy) for one, others in known.items() for copy in _copies_of(one, list(others))}
+
     def _in_population(self, one: Surveyed) -> str:
         if self.population and one.key not in self._copies:
-            copy = _copy_of(one, [member.surveyed for member in self.population.members])
-            self._copies[one.key] = f"{copy.name} of speaker {copy.recording.speaker}" if copy else ""
+            copies = _copies_of(one, [member.surveyed for member in self.population.members])
+            self._copies[one.key] = "".join(f"{c.name} of speaker {c.recording.speaker}" for c in copies[:1])
         return self._copies.get(one.key, "")
 
 
@@ -78,15 +90,13 @@ def _one_model(question: Question, spoken: Sequence[Surveyed]) -> Question:
             set_aside.append((one, "it holds next to no speech"))
         elif one.quality.band != band:
             set_aside.append((one, f"most of the known speech is in the {band.name} band, and this is not"))
-        elif copy := _copy_of(one, kept):
-            set_aside.append((one, f"it repeats audio of {copy.name}"))
+        elif copies := _copies_of(one, kept):
+            set_aside.append((one, f"it repeats audio of {copies[0].name}"))
         else:
             kept.append(one)
     return Question(question.questioned, tuple(sorted(kept, key=question.known.index)), tuple(set_aside))
 
 
-def _copy_of(one: Surveyed, others: Sequence[Surveyed]) -> Surveyed | None:
-    if twin := next((other for other in others if other.key == one.key), None):
-        return twin
+def _copies_of(one: Surveyed, others: Sequence[Surveyed]) -> list[Surveyed]:
     found = find_copies(one.fingerprint, [other.fingerprint for other in others]) if others else []
-    return others[found[0]] if found else None
+    return [other for at, other in enumerate(others) if at in found or other.key == one.key]

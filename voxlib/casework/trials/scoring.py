@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from voxlib.cache import Arrays
-from voxlib.casework.trials import Ints, Pairs
+from voxlib.casework.trials.design import Ints, Pairs
 from voxlib.systems.protocol import Floats, Sample, System, Training, UnusableError
 
 Folds = tuple[int, int]

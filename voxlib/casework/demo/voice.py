@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from parselmouth.praat import call
 from scipy import fft
 
-from voxlib.casework.sentences import sentence
+from voxlib.casework.demo.sentences import sentence
 
 RATE = 16000
 #: The synthesiser's own sampling rate.

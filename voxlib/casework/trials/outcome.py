@@ -11,12 +11,12 @@ from validation.assessment import Assessment, assess
 from validation.bounds import elub
 from validation.weighing import FUSED, Weighed, Weigher
 from voxlib.cache import Arrays
-from voxlib.casework.densities import by_densities
-from voxlib.casework.matching import Match
-from voxlib.casework.population import Population
+from voxlib.casework.population.matching import Match
+from voxlib.casework.population.members import Population
+from voxlib.casework.population.survey import LEAST_SPEECH
 from voxlib.casework.settings import Settings
-from voxlib.casework.survey import LEAST_SPEECH
-from voxlib.casework.trials import Trials
+from voxlib.casework.trials.densities import by_densities
+from voxlib.casework.trials.design import Trials
 
 NOTHING_IN_COMMON = "the two recordings and the population have too little in common for this system"
 UNCALIBRATED = "too few trials to calibrate this system"

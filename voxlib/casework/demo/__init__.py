@@ -1,0 +1,1 @@
+"""Synthetic voices, and the demo that runs on them."""

@@ -1,0 +1,1 @@
+"""A case against a validated population: what is refused, and what is found."""
