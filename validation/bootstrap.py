@@ -3,9 +3,10 @@
 from dataclasses import astuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from validation.arrays import Floats, by_class, encode, floats, labels
+from validation.arrays import Floats, Ints, by_class, encode, floats, labels
 from validation.errors import UnsuitableError
 from validation.metrics import Hull, Metrics, cost, metrics, run_starts
 
@@ -13,19 +14,22 @@ MIN_SPEAKERS = 10
 
 
 class _Kind:
-    """The trials of one kind, with what does not change between resamples."""
+    """The trials of one kind, pooled where they share their speakers and their run, and so their weight."""
 
-    def __init__(self, log10_lr: Floats, sign: int, edges: Floats) -> None:
-        self.runs = edges.searchsorted(log10_lr, "right")
+    def __init__(self, log10_lr: Floats, sign: int, edges: Floats, pair: Ints, speakers: int) -> None:
         self.run_count = len(edges) + 1
-        self.costs = cost(sign * log10_lr)
-        self.misleading = np.flatnonzero(sign * log10_lr < 0)
+        pool, codes = pd.factorize(pair * self.run_count + edges.searchsorted(log10_lr, "right"))
+        pair, self.runs = np.divmod(codes, self.run_count)
+        self.first, self.second = np.divmod(pair, speakers)
+        self.counts = floats(np.bincount(pool))
+        self.costs = np.bincount(pool, cost(sign * log10_lr))
+        self.misleading = np.bincount(pool, sign * log10_lr < 0)
 
     def weigh(self, weights: Floats) -> tuple[float, float, Floats]:
         """The mean cost, the rate of misleading evidence, and the count in each run."""
-        counts = floats(np.bincount(self.runs, weights, self.run_count))
+        counts = floats(np.bincount(self.runs, weights * self.counts, self.run_count))
         total = counts.sum()
-        return float(weights @ self.costs / total), float(weights[self.misleading].sum() / total), counts
+        return float(weights @ self.costs / total), float(weights @ self.misleading / total), counts
 
 
 def bootstrap_metrics(
@@ -49,10 +53,18 @@ def bootstrap_metrics(
     edges = ordered[0][run_starts(*ordered)[0]]
     del ordered
     (questioned, known), names = encode(questioned_speaker, known_speaker)
-    own, first, second = (c.astype(np.intp) for c in (questioned[same], questioned[~same], known[~same]))
-    if len(np.unique(own)) < MIN_SPEAKERS:
+    if len(np.unique(questioned[same])) < MIN_SPEAKERS:
         raise UnsuitableError(f"fewer than {MIN_SPEAKERS} speakers have a same-speaker trial")
-    targets, others = _Kind(log10_lr[same], 1, edges), _Kind(log10_lr[~same], -1, edges)
+    targets, others = (
+        _Kind(
+            log10_lr[kind],
+            sign,
+            edges,
+            questioned[kind].astype(np.intp) * len(names) + known[kind],
+            len(names),
+        )
+        for kind, sign in ((same, 1), (~same, -1))
+    )
     if np.isinf(targets.costs).any() or np.isinf(others.costs).any():
         raise UnsuitableError("a misleading LR of zero or infinity makes the cost infinite")
 
@@ -60,7 +72,7 @@ def bootstrap_metrics(
     rows: list[tuple[float, ...]] = []
     while len(rows) < resamples:
         drawn = floats(np.bincount(generator.integers(len(names), size=len(names)), minlength=len(names)))
-        own_weights, other_weights = drawn[own], drawn[first] * drawn[second]
+        own_weights, other_weights = drawn[targets.first], drawn[others.first] * drawn[others.second]
         if not (own_weights.any() and other_weights.any()):
             continue
         own_cost, own_rate, own_counts = targets.weigh(own_weights)

@@ -12,7 +12,7 @@ from validation.metrics import Hull, cost
 from validation.precision import LocalPrecision
 from validation.report.blocks import Chart, Series
 
-_POINTS = 200
+_POINTS = 120
 _EDGE = 1000.0  # LRs of zero and infinity are drawn no further out than this.
 _LR_AXIS = "log10 likelihood ratio"
 

@@ -1,8 +1,9 @@
 """How work is carried out: on which cores or cluster, with which cache. None of it changes a number."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -33,7 +34,10 @@ def one_thread() -> AbstractContextManager[object]:
     return _controller().limit(limits=1)
 
 
-def _call(function: Callable[[Item], Result], index: int, item: Item) -> tuple[int, Result]:
+def _call(function: Callable[[Item], Result], folder: Path, index: int, item: Item) -> tuple[int, Result]:
+    # A worker outlives the call that started it, and would read a relative path from that call's folder.
+    with suppress(FileNotFoundError):  # A cluster's computer may lack the folder.
+        os.chdir(folder)
     with one_thread():
         return index, function(item)
 
@@ -73,10 +77,11 @@ class Runner:
         """Yield each item's index and `function(item)`, as they finish."""
         if not items:
             return
-        jobs = min(self.jobs or joblib.cpu_count(), len(items))
+        jobs, folder = min(self.jobs or joblib.cpu_count(), len(items)), Path.cwd()
         with self._backend(), self.bar(task, len(items)) as advance:
             parallel = joblib.Parallel(-1 if self.scheduler else jobs, return_as="generator_unordered")
-            for finished in parallel(joblib.delayed(_call)(function, *job) for job in enumerate(items)):
+            calls = (joblib.delayed(_call)(function, folder, *job) for job in enumerate(items))
+            for finished in parallel(calls):
                 yield finished
                 advance()
 

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -64,6 +65,14 @@ def test_the_cache_is_private_and_clearing_spares_other_files(cli, tmp_path):
 def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
     (tmp_path / "file").touch()
     assert Runner(cache=tmp_path / "file").through(key(1), lambda: ARRAYS) is ARRAYS
+
+
+def test_workers_read_relative_paths_from_the_callers_present_folder(tmp_path, monkeypatch):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "note").write_text(name)
+        monkeypatch.chdir(tmp_path / name)
+        assert Runner(jobs=2).map(Path.read_text, [Path("note")] * 4, task="") == [name] * 4
 
 
 def start(voices, tmp_path, out):
