@@ -5,12 +5,15 @@ then exchanged by renames: the old ones out, their audit last; the new ones in, 
 the process dies, the top holds whole files of one run only, and the audit there lists them.
 """
 
+import operator
 import os
 import shutil
 import tempfile
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
@@ -42,23 +45,29 @@ def check_folder(folder: Path, *, inputs: Inputs = ()) -> None:
 
 
 def publish(
-    folder: Path, writers: Mapping[str, Callable[[Path], None]], *, inputs: Inputs, record: Mapping[str, Any]
+    folder: Path,
+    writers: Mapping[str, Callable[[Path], None]],
+    *,
+    inputs: Inputs,
+    record: Mapping[str, Any],
+    spread: Callable[..., Iterable[object]] = map,
 ) -> Path:
     """Write a run's files and audit.json into `folder`, and return the run's own folder under `runs/`.
 
     Each writer is given the path of its file. Other files that it writes beside that one join the run.
     `record` holds what else the audit should say: `command`, `settings`, `versions`, `model`.
+    `spread` is like `map`, and may run the writers side by side.
     """
     named = _named(inputs)
     check_folder(folder)
     with _writing(folder), _exclusive(folder) as scratch:
-        staged = scratch / "run"
-        for name, write in writers.items():
+        staged = scratch / uuid.uuid4().hex  # A killed run's workers may still be writing to theirs.
+        for name in writers:
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            try:
-                write(staged / name)
-            except InputError as error:
-                raise InputError(str(error).replace(str(staged), str(folder))) from error
+        try:
+            list(spread(operator.call, [partial(write, staged / name) for name, write in writers.items()]))
+        except InputError as error:
+            raise InputError(str(error).replace(str(staged), str(folder))) from error
         files = sorted(path for path in staged.rglob("*") if path.is_file())
         outputs = {path.relative_to(staged).as_posix(): sha256(path) for path in files}
         now = datetime.now(UTC)

@@ -1,14 +1,16 @@
 """A store of arrays, keyed by everything that they depend on.
 
-Entries hold voice data, so the folder is private to the user. They are NumPy archives that are never
-unpickled; the archive's checksums expose a damaged entry, which is then computed again.
+Entries hold voice data, so the folder is private to the user. An entry is a line with its checksum, a line
+of JSON with its arrays' types and shapes, and their bytes. A case reads thousands, and NumPy's own archives
+take several times as long to open. Nothing is unpickled, and a damaged entry is computed again.
 """
 
 import hashlib
 import json
+import math
 import os
 import re
-import zipfile
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -39,7 +41,7 @@ LIBRARIES = (
     "onnxruntime",
     "kaldi-native-fbank",
 )
-_ENTRY = re.compile(r"[0-9a-f]{64}\.npz|\.[0-9a-f]{32}\.part\.npz")
+_ENTRY = re.compile(r"[0-9a-f]{64}\.arrays|\.[0-9a-f]{32}\.part\.arrays")
 
 
 @cache
@@ -76,30 +78,28 @@ class Cache:
     def get(self, name: str) -> Arrays | None:
         """The entry, or None if it is absent or damaged."""
         try:
-            with (self._entries / f"{name}.npz").open("rb") as stream, zipfile.ZipFile(stream) as archive:
-                if archive.comment != f"{name} {len(archive.namelist())}".encode():
-                    return None
-                arrays = {}
-                for member in archive.namelist():
-                    with archive.open(member) as data:
-                        arrays[member] = np.lib.format.read_array(data, allow_pickle=False)
-                        if data.read():  # Reading to the end makes zipfile compare the checksum.
-                            return None
-                return arrays
-        except Exception:  # noqa: BLE001 - damaged bytes raise a dozen kinds of error, and all mean "absent"
+            checksum, header, data = (self._entries / f"{name}.arrays").read_bytes().split(b"\n", 2)
+            if checksum != _checksum(name, header, data):
+                return None
+            arrays, offset = {}, 0
+            for member, (dtype, shape) in json.loads(header).items():
+                arrays[member] = np.frombuffer(data, dtype, math.prod(shape), offset).reshape(shape).copy()
+                offset += arrays[member].nbytes
+        except (OSError, ValueError):
             return None
+        return arrays
 
     def put(self, name: str, arrays: Arrays) -> None:
         """Store an entry. A cache that cannot be written costs time, never the result."""
+        header = json.dumps(
+            {member: (array.dtype.str, array.shape) for member, array in arrays.items()}
+        ).encode()
+        data = b"".join(array.tobytes() for array in arrays.values())
         with suppress(OSError, InputError):
             self._entries.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with atomic(self._entries / f"{name}.npz", durable=False) as path:
+            with atomic(self._entries / f"{name}.arrays", durable=False) as path:
                 path.touch(mode=0o600)
-                with zipfile.ZipFile(path, "w") as archive:
-                    archive.comment = f"{name} {len(arrays)}".encode()
-                    for member, array in arrays.items():
-                        with archive.open(member, "w", force_zip64=True) as data:
-                            np.lib.format.write_array(data, np.asarray(array), allow_pickle=False)
+                path.write_bytes(b"\n".join([_checksum(name, header, data), header, data]))
 
     def files(self) -> list[Path]:
         return [path for path in self._entries.glob("*") if _ENTRY.fullmatch(path.name)]
@@ -108,3 +108,8 @@ class Cache:
         """Delete every entry, and nothing else that lies in the folder."""
         for path in self.files():
             path.unlink(missing_ok=True)
+
+
+def _checksum(name: str, header: bytes, data: bytes) -> bytes:
+    """It covers the entry's name, so that one entry cannot pass for another."""
+    return b"%08x" % zlib.crc32(data, zlib.crc32(name.encode() + header))

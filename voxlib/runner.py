@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -89,6 +89,10 @@ class Runner:
         """`function` of each item, in order."""
         results = dict(self.each(function, items, task=task))
         return [results[index] for index in range(len(items))]
+
+    def here(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """Like `map`, on this computer's cores whatever the scheduler: for writing files."""
+        return replace(self, scheduler=None, progress=False).map(function, items, task="")
 
     def cached(
         self, function: Callable[[Item], Arrays], items: Sequence[Item], keys: Sequence[str], *, task: str

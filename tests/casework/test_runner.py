@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 import time
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -43,10 +42,7 @@ def test_an_entry_is_never_unpickled_or_taken_for_another(tmp_path):
     (path,) = cache.files()
     path.with_stem(key(2)).write_bytes(path.read_bytes())
     assert cache.get(key(2)) is None
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.comment = f"{key(1)} 1".encode()
-        with archive.open("numbers", "w") as member:
-            np.lib.format.write_array(member, np.array([{}], object), allow_pickle=True)
+    cache.put(key(1), {"objects": np.array([{}], object)})
     assert cache.get(key(1)) is None
 
 
@@ -56,10 +52,10 @@ def test_the_cache_is_private_and_clearing_spares_other_files(cli, tmp_path):
     (path,) = cache.files()
     if os.name == "posix":
         assert [stat.S_IMODE(one.stat().st_mode) for one in (path, path.parent)] == [0o600, 0o700]
-    (path.parent / "notes.npz").touch()
+    (path.parent / "notes.arrays").touch()
     assert "1 entries" in cli("cache", "--cache", tmp_path).out
     assert "0 entries" in cli("cache", "--cache", tmp_path, "--clear").out
-    assert [one.name for one in path.parent.iterdir()] == ["notes.npz"]
+    assert [one.name for one in path.parent.iterdir()] == ["notes.arrays"]
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):

@@ -3,7 +3,7 @@
 All text is plain text: nothing in it is read as markup or as a formula.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -98,7 +98,8 @@ class Charts:
 class Picture:
     """A PNG image across the page, for what is no chart, such as a spectrogram. In the PDF only."""
 
-    png: bytes
+    #: The image, or a function that draws it when the PDF is written.
+    png: bytes | Callable[[], bytes]
     caption: str = ""
 
 

@@ -184,7 +184,8 @@ def _flowables(block: blocks.Block) -> Iterator[Flowable]:
             yield from rows
             yield _Together([last, *_caption(block.caption)])
         case blocks.Picture():
-            image = platypus.Image(io.BytesIO(block.png), _ROOM, 480, kind="proportional")
+            png = block.png() if callable(block.png) else block.png
+            image = platypus.Image(io.BytesIO(png), _ROOM, 480, kind="proportional")
             yield _Together([image, platypus.Spacer(0, 4), *_caption(block.caption)])
         case blocks.Signatures() if block.roles:
             yield _signatures(block)

@@ -1,7 +1,11 @@
-"""After SIS's display: waveform, spectrogram with pitch and formants, and long-term spectra."""
+"""After SIS's display: waveform, spectrogram with pitch and formants, and long-term spectra.
+
+`deferred` pictures hold the analyses, and are drawn when the PDF is written.
+"""
 
 import io
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,12 +35,13 @@ _CAPTION = (
 )
 
 
-def display_blocks(named: Mapping[str, Analysis]) -> list[Block]:
+def display_blocks(named: Mapping[str, Analysis], *, deferred: bool = False) -> list[Block]:
     """Pictures of the recordings, two side by side, and one chart of their long-term spectra."""
     items = list(named.items())
+    drawings = [partial(_draw, items[first : first + 2]) for first in range(0, len(items), 2)]
     blocks: list[Block] = [
-        Picture(_draw(items[first : first + 2]), "" if first else _CAPTION)
-        for first in range(0, len(items), 2)
+        Picture(draw if deferred else draw(), "" if number else _CAPTION)
+        for number, draw in enumerate(drawings)
     ]
     spectra = [
         Series(name, *long_term_spectrum(analysis)) for name, analysis in items if len(analysis.activity)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from validation.errors import InputError
 from validation.report.blocks import Block, Facts, Heading, PageBreak, Report, Table, Text
+from validation.report.write import write_pdf, write_workbook
 from validation.runs import check_folder, publish
 from validation.tables import write_csv
 from voxlib.acoustics.excerpts import STEP
@@ -107,7 +108,7 @@ def measure(
             "versions": versions(),
             "recordings": [stored(recording, out) for recording in recordings],
         }
-        publish(out, writers, inputs=read, record=record)
+        publish(out, writers, inputs=read, record=record, spread=runner.here if len(recordings) > 1 else map)
     return measured
 
 
@@ -120,8 +121,6 @@ def _joined(recordings: Sequence[Recording], results: Sequence[Arrays], table: s
 
 
 def _writers(measured: Measurements, settings: AcousticSettings) -> dict[str, Callable[[Path], None]]:
-    from validation.report.workbook import write_workbook
-
     return {
         "pitch.csv": partial(write_csv, measured.pitch),
         "tokens.csv": partial(write_csv, measured.tokens),
@@ -133,8 +132,6 @@ def _writers(measured: Measurements, settings: AcousticSettings) -> dict[str, Ca
 def _review(
     recordings: Sequence[Recording], settings: AcousticSettings, runner: Runner
 ) -> Callable[[Path], None]:
-    from validation.report.pdf import write_pdf
-
     pages = runner.map(partial(review_one, settings=settings), recordings, task="Drawing")
     blocks = [block for page in pages for block in (PageBreak(), *page)][1:]
     return partial(write_pdf, Report("Measurements to review", blocks))

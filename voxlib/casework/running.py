@@ -151,16 +151,16 @@ def run(
         comparison = replace(comparison, changes=_changes(previous, comparison, result, files, record))
     report = case_report(comparison, particulars, runner) if detailed else pairs_report(comparison)
     writers: dict[str, Callable[[Path], None]] = {
+        **documents(report),
         "trials.csv": partial(write_csv, comparison.trials),
         "result.json": partial(write_json, result),
-        **documents(report),
     }
     if comparison.validations:
         writers[VALIDATION_TRIALS] = partial(write_csv, summary.validation_trials(comparison))
     for block in report.blocks:
         if isinstance(block, Table) and block.csv:
             writers.setdefault(block.csv, partial(write_csv, block.frame))
-    publish(out, writers, inputs=files, record=record)
+    publish(out, writers, inputs=files, record=record, spread=runner.here)
     return comparison
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from voxlib.recordings.model import TELEPHONE, Speech
+from voxlib.recordings.spans import subtract
 
 Samples = NDArray[np.float32]
 
@@ -57,6 +58,9 @@ def simulate(speech: Speech, condition: Condition, *, seed: int = 0) -> Speech:
     band = TELEPHONE.unfiltered if condition.telephone_band else speech.band
     samples = soxr.resample(speech.samples, speech.rate, band.rate)
     own = replace(speech, samples=samples, band=band)
+    # Another speaker's turn would echo into this one's.
+    for start, end in subtract(np.array([[own.offset, own.offset + len(samples) / band.rate]]), own.spans):
+        own.between(start, end)[:] = 0
     if condition.reverberation:
         samples = _filter(samples, _room(random, random.uniform(*condition.reverberation), band.rate))
     if condition.snr and len(speech.spans):

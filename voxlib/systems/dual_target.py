@@ -54,7 +54,10 @@ def _space(vowel: str, sides: dict[str, Arrays], population: Sequence[Sample]) -
     if others:
         points["Population"] = np.array(others)
     points = {side: own[evenly(len(own), _SHOWN_POINTS)] for side, own in points.items()}
-    series = [Series(side, own[:, 1], own[:, 0], "points") for side, own in points.items()]
+    series = [
+        Series(side, own[:, 1], own[:, 0], "points", style=n) for n, (side, own) in enumerate(points.items())
+    ]
+    series.reverse()  # The case's points lie on top.
     everything = pd.DataFrame(np.concatenate(list(points.values())))
     f1, f2 = ((float(everything[n].max() * 1.05), float(everything[n].min() * 0.95)) for n in (0, 1))
     return Chart(f"Vowel space: {vowel}", "F2 (Hz)", "F1 (Hz)", series, x_limits=f2, y_limits=f1)

@@ -109,7 +109,7 @@ def display(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
     """After SIS: the recordings side by side."""
     # By number first, so that Q1 stands beside K1.
     paired = sorted(exhibits, key=lambda one: int(one.label[1:] or 1))
-    yield from display_blocks({one.title: one.dossier.shown for one in paired})
+    yield from display_blocks({one.title: one.dossier.shown for one in paired}, deferred=True)
     if spectra := [one.dossier.spectrum for one in exhibits if one.dossier.spectrum]:
         caption = "Each in dB below its own peak. The channel and the room shape them as much as the voice."
         yield Charts([Chart("Long-term spectra", "Frequency (Hz)", "Level (dB)", spectra)], caption)
