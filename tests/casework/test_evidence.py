@@ -147,6 +147,19 @@ def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_p
     assert (finding.log10_lr or 0) <= EDGE_LIMIT
 
 
+def test_music_in_the_voices_range_of_pitch_gets_no_lr(weigh, tmp_path):
+    time = np.arange(4800) / 16000
+    for seed in (0, 1):
+        random = np.random.default_rng(seed)
+        notes = [
+            sum(np.sin(2 * np.pi * pitch * n * time) / n for n in range(1, 50)) * np.exp(-10 * time)
+            for pitch in 100 * 2 ** (random.integers(0, 7, 50) / 12)
+        ]
+        tune = np.concatenate([note * (random.random() > 0.15) for note in notes])
+        soundfile.write(tmp_path / f"{seed}.wav", 0.2 * tune + random.normal(0, 1e-3, len(tune)), 16000)
+    assert "does not sound like their speech" in weigh(tmp_path / "0.wav", [tmp_path / "1.wav"]).unsuitable
+
+
 def test_the_same_audio_is_refused(weigh, voices, tmp_path):
     samples, rate = soundfile.read(voices.questioned)
     soundfile.write(tmp_path / "copy.mp3", samples[2 * rate : 9 * rate], rate)

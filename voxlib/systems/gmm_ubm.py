@@ -73,6 +73,10 @@ class GmmUbm(System):
             _supervectors(background, _statistics(background, known), fit["known_origins"]),
         )
 
+    def texture(self, features: Arrays) -> Floats | None:
+        """How much each coefficient varies. The published recipe maps that away."""
+        return None if self._published else np.log(features["cepstra"].std(axis=0, dtype=np.float64) + 1e-9)
+
     def _background(self, training: Training) -> Mixture:
         samples = {sample.key: sample for sample in (*training.questioned, *training.known)}.values()
         parts = [one["cepstra"] for sample in samples for one in (sample.features, sample.as_call) if one]

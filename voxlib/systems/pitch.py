@@ -72,6 +72,10 @@ class Pitch(StatisticsSystem):
         """The median and the low pitch, which noise disturbs least."""
         return features["statistics"][0, :2]
 
+    def texture(self, features: Arrays) -> Floats:
+        """All but the height of the pitch: its steps, and the level and spread of the other measures."""
+        return features["statistics"][0, 3:]
+
 
 def _correlations(questioned: Arrays, known: Arrays) -> dict[str, float]:
     return {

@@ -106,6 +106,10 @@ class System(ABC):
         """A vector by which a voice can be seen to lie far outside a population, if it has one."""
         return None
 
+    def texture(self, features: Arrays) -> Floats | None:
+        """Numbers in which all speech is much alike and other sounds are not, if it has any."""
+        return None
+
 
 def pooled(features: Sequence[Arrays]) -> Arrays:
     """Several recordings' features as one's, for tables and diagrams."""

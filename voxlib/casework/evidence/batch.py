@@ -1,7 +1,7 @@
 """Questions that share one match of conditions: their features, their strangeness and their scores."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from voxlib.cache import Arrays
 from voxlib.casework.evidence.case_scores import CaseJob, CaseScores
 from voxlib.casework.evidence.description import exhibits, reasons_for
 from voxlib.casework.evidence.screening import Question
-from voxlib.casework.evidence.territory import OUTSIDE, Territory
+from voxlib.casework.evidence.territory import OUTSIDE, Territory, Texture
 from voxlib.casework.population.features import Request
 from voxlib.casework.population.matching import Match
 from voxlib.casework.population.survey import Surveyed
@@ -36,6 +36,7 @@ class Batch:
     questions: Mapping[int, Question]
     #: Whether to score them against the population too.
     anchors: bool
+    _judged: dict[tuple[int, Surveyed], float] = field(default_factory=dict)
 
     def requests(self) -> Iterator[Request]:
         return (one for system in self._watchers for side in self._requests(system) for one in side)
@@ -135,18 +136,34 @@ class Batch:
         return self.study.scores(self.match, [n for n in self._materials if n in self.study.lineup.systems])
 
     @cached_property
-    def _territories(self) -> list[list[Territory]]:
+    def _populations(self) -> list[list[tuple[System, Sequence[Sample | str]]]]:
         materials = self._materials.values()
-        sides = (
-            [Territory.of(m.system, m.questioned) for m in materials],
-            [Territory.of(m.system, m.known) for m in materials],
-        )
-        return [[territory for territory in side if territory] for side in sides]
+        return [[(m.system, m.questioned) for m in materials], [(m.system, m.known) for m in materials]]
+
+    @cached_property
+    def _territories(self) -> list[list[Territory]]:
+        return [[found for one in side if (found := Territory.of(*one))] for side in self._populations]
+
+    @cached_property
+    def _textures(self) -> list[list[Texture]]:
+        return [[found for one in side if (found := Texture.of(*one))] for side in self._populations]
 
     def _strangeness(self, side: int, recording: Surveyed) -> float:
+        if (side, recording) not in self._judged:
+            self._judged[side, recording] = self._judge(side, recording)
+        return self._judged[side, recording]
+
+    def _judge(self, side: int, recording: Surveyed) -> float:
         at = self._places[side][recording.key]
         if isinstance(why := self._samples[SENTINEL.name][side][at], str):
             raise UnsuitableError(f"{recording.name} is not ordinary speech: it has {why}.")
+        for texture in self._textures[side]:
+            sample = self._samples[texture.system.name][side][at]
+            if isinstance(sample, Sample) and not texture.is_speech(sample):
+                raise UnsuitableError(
+                    f"{recording.name} lies far outside the population: to the system {texture.system.name} "
+                    "it does not sound like their speech. It may hold music, song or heavy distortion."
+                )
         found = {
             territory.system.name: territory.strangeness(sample)
             for territory in self._territories[side]
