@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, signal
 
-from voxlib.acoustics.lpc import autocorrelation, itakura, levinson, line_spectral_frequencies, lpc_cepstra
+from voxlib.acoustics.lpc import autocorrelation, itakura, levinson, line_spectral_frequencies
 
 
 def models(seed, order, count=4):
@@ -48,13 +48,6 @@ def test_line_spectral_frequencies_are_the_roots_of_sum_and_difference(seed, ord
         assert found == pytest.approx(np.sort(angles[(angles > 1e-6) & (angles < np.pi - 1e-6)]), abs=1e-7)
 
 
-@pytest.mark.parametrize("count", [4, 10, 25])
-def test_cepstra_equal_those_of_the_log_spectrum(count):
-    _, a, _ = models(0, 10)
-    expected = 2 * np.fft.irfft(-np.log(np.abs(np.fft.rfft(a, 8192))))[:, 1 : count + 1]
-    assert lpc_cepstra(a, count) == pytest.approx(expected, abs=1e-9)
-
-
 def test_itakura_distance_of_first_order_processes():
     # A process with pole p, through the inverse filter of pole q, leaves 1 + (p - q)^2 / (1 - p^2).
     p, q = np.array([0.9, 0.2]), np.array([0.9, 0.5, -0.3])
@@ -73,5 +66,5 @@ def test_itakura_distance_equals_its_spectral_form(seed):
 def test_no_frames_give_no_rows():
     r = autocorrelation(np.empty((0, 200)), 10)
     a, _ = levinson(r)
-    assert line_spectral_frequencies(a, 8000).shape == lpc_cepstra(a, 10).shape == (0, 10)
+    assert line_spectral_frequencies(a, 8000).shape == (0, 10)
     assert itakura(r, a, a).shape == (0, 0)

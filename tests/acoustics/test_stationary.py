@@ -83,5 +83,5 @@ def test_neither_gain_nor_what_lies_outside_the_spans_changes_a_segment():
 def test_silence_has_no_segments():
     none = analysis_of(np.zeros(8000)).segments
     some = analysis_of(vowel(A)).segments
-    assert none.tract_lpcc.shape == (0, WIDE.lpc_order)
+    assert none.tract_lpc.shape == (0, WIDE.lpc_order + 1)
     assert distances(none, some)[0].shape == (0, len(some))

@@ -148,12 +148,11 @@ def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_p
 
 
 def test_music_in_the_voices_range_of_pitch_gets_no_lr(weigh, tmp_path):
-    time = np.arange(4800) / 16000
     for seed in (0, 1):
-        random = np.random.default_rng(seed)
+        random, time = np.random.default_rng(seed), np.arange(4000 + 1500 * seed) / 16000
         notes = [
             sum(np.sin(2 * np.pi * pitch * n * time) / n for n in range(1, 50)) * np.exp(-10 * time)
-            for pitch in 100 * 2 ** (random.integers(0, 7, 50) / 12)
+            for pitch in random.uniform(90, 150, 50)
         ]
         tune = np.concatenate([note * (random.random() > 0.15) for note in notes])
         soundfile.write(tmp_path / f"{seed}.wav", 0.2 * tune + random.normal(0, 1e-3, len(tune)), 16000)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from voxlib.praat.install import preferences_folders
-from voxlib.recordings.templates import template_names
+from voxlib.recordings.templates import shipped_names
 from voxlib.resources import shipped
 
 TALLY = ("tally.praat", "", "", "", "questioned.TextGrid")
@@ -80,7 +80,7 @@ def test_what_a_killed_job_left_is_removed_but_not_another_praats_files(praat):
 def test_the_scripts_are_ascii_offer_every_template_and_are_all_in_the_manual():
     scripts = {path.name: path.read_text(encoding="ascii") for path in shipped("scripts").iterdir()}
     for name in ("new_textgrid.praat", "draft.praat"):
-        assert re.findall(r"option (.+)", scripts[name]) == template_names()
+        assert re.findall(r"option (.+)", scripts[name]) == shipped_names("layouts")
     assert set(re.findall(r'"(\w+\.praat)"', scripts["setup.praat"])) <= set(scripts)
     manual = (Path(__file__).parents[2] / "docs" / "praat.md").read_text(encoding="utf-8")
     assert [name for name in scripts if name.endswith(".praat") and name not in manual] == []

@@ -11,7 +11,7 @@ from validation.errors import InputError
 from voxlib.recordings.inventory import choose_inventory
 from voxlib.recordings.marks import read_marks, tally
 from voxlib.recordings.model import Recording
-from voxlib.recordings.templates import new_textgrid, template_names
+from voxlib.recordings.templates import new_textgrid, shipped_names
 from voxlib.recordings.textgrid import displayed, read_textgrid, write_textgrid
 
 PHONES = [(1, 1.2, "a"), (2, 2.4, "i"), (3.9, 4.05, "u"), (5, 5.2, "e"), (8, 8.3, "a"), (9.5, 9.6, "o")]
@@ -150,7 +150,7 @@ def test_drafts_words_and_unknown_labels(marked):
     assert [label.text for label in marks.words + marks.phones] == ["two", "vowel", "t", "§", "§"]
 
 
-@pytest.mark.parametrize("template", template_names())
+@pytest.mark.parametrize("template", shipped_names("layouts"))
 def test_an_empty_template_opens_in_praat_and_gives_no_vowels(tmp_path, template):
     write_textgrid(new_textgrid(2.5, template), path := tmp_path / "a.TextGrid")
     assert call(parselmouth.read(str(path)), "Get number of tiers") == len(read_textgrid(path).tiers) > 2

@@ -87,7 +87,7 @@ def segments(random, count, colour):
     for order in (10, 12):
         signals = random.normal(size=(count, 300))
         lags = autocorrelation(signals[:, 1:] + colour * signals[:, :-1], order)
-        models += [lags, levinson(lags)[0], np.zeros((count, order))]
+        models += [lags, levinson(lags)[0]]
     return Segments(np.arange(count), random.uniform(0.03, 0.1, count), *models)
 
 

@@ -71,18 +71,6 @@ def _root_cosines(palindromes: Floats) -> Floats:
     return np.asarray(np.linalg.eigvals(matrices).real)
 
 
-def lpc_cepstra(a: ArrayLike, n: int) -> Floats:
-    """Coefficients 1 to `n` of the cepstrum of 1/A(z), which hold no gain: (m, p + 1) -> (m, n)."""
-    predictors = np.asarray(a, dtype=np.float64)
-    padded = np.zeros((*predictors.shape[:-1], n + 1))
-    padded[..., : predictors.shape[-1]] = predictors[..., : n + 1]
-    cepstra = np.zeros_like(padded)
-    for index in range(1, n + 1):
-        earlier = cepstra[..., 1:index] * np.arange(1, index) / index
-        cepstra[..., index] = -padded[..., index] - np.vecdot(earlier, padded[..., index - 1 : 0 : -1])
-    return cepstra[..., 1:]
-
-
 def residual_weights(a: Floats) -> Floats:
     """Rows whose dot product with an autocorrelation is the energy that the predictor leaves of it."""
     weights = 2 * autocorrelation(a, a.shape[-1] - 1)

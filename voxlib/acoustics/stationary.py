@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from voxlib.acoustics.excerpts import STEP, chunks, frames_at, inside
-from voxlib.acoustics.lpc import itakura, levinson, lpc_cepstra, ratio_terms, residual_weights
+from voxlib.acoustics.lpc import itakura, levinson, ratio_terms, residual_weights
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.recordings.model import Band, Speech
 
@@ -32,7 +32,7 @@ class Segments:
     """A row per segment. Every field is an array, so `Segments(**vars(segments))` is a copy.
 
     `time` is the segment's middle and `duration` 10 ms for each of its frames, in seconds. Autocorrelations
-    (1 at lag 0) and predictors are (n, order + 1), and cepstra (n, order). The models stretch their part of
+    (1 at lag 0) and predictors are (n, order + 1). The models stretch their part of
     the band over the whole unit circle, so only those of one band can be compared.
     """
 
@@ -40,10 +40,8 @@ class Segments:
     duration: Floats
     tract_autocorrelation: Floats
     tract_lpc: Floats
-    tract_lpcc: Floats
     excitation_autocorrelation: Floats
     excitation_lpc: Floats
-    excitation_lpcc: Floats
 
     def __len__(self) -> int:
         return len(self.time)
@@ -150,7 +148,7 @@ def _means(rows: Floats, cuts: NDArray[np.intp]) -> Floats:
     return (sums[cuts[:, 1]] - sums[cuts[:, 0]]) / np.diff(cuts)
 
 
-def _model(parts: list[Floats]) -> tuple[Floats, Floats, Floats]:
+def _model(parts: list[Floats]) -> tuple[Floats, Floats]:
     lags = np.concatenate(parts)
     a, _ = levinson(lags)
-    return lags, a, lpc_cepstra(a, a.shape[1] - 1)
+    return lags, a

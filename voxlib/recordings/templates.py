@@ -34,10 +34,6 @@ def data_file(kind: str, name: str) -> Path:
     return Path(name)
 
 
-def template_names() -> list[str]:
-    return shipped_names("layouts")
-
-
 def new_textgrid(duration: float, template: str = "default") -> tgt.TextGrid:
     """An unlabelled grid from 0 to `duration` seconds. `template` is a shipped layout's name or a file."""
     layout = read_toml(data_file("layouts", template), _Layout)
