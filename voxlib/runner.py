@@ -1,6 +1,8 @@
 """How work is carried out: on which cores or cluster, with which cache. None of it changes a number."""
 
+import gc
 import os
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -34,12 +36,23 @@ def one_thread() -> AbstractContextManager[object]:
     return _controller().limit(limits=1)
 
 
-def _call(function: Callable[[Item], Result], folder: Path, index: int, item: Item) -> tuple[int, Result]:
+@cache
+def _settle(modules: int) -> None:
+    """After new imports, spare a worker the search of them for garbage that joblib makes each second."""
+    gc.freeze()
+
+
+def _call(
+    function: Callable[[Item], Result], folder: Path, caller: int, index: int, item: Item
+) -> tuple[int, Result]:
     # A worker outlives the call that started it, and would read a relative path from that call's folder.
     with suppress(FileNotFoundError):  # A cluster's computer may lack the folder.
         os.chdir(folder)
     with one_thread():
-        return index, function(item)
+        result = function(item)
+    if os.getpid() != caller:
+        _settle(len(sys.modules))
+    return index, result
 
 
 @dataclass(frozen=True)
@@ -80,7 +93,7 @@ class Runner:
         jobs, folder = min(self.jobs or joblib.cpu_count(), len(items)), Path.cwd()
         with self._backend(), self.bar(task, len(items)) as advance:
             parallel = joblib.Parallel(-1 if self.scheduler else jobs, return_as="generator_unordered")
-            calls = (joblib.delayed(_call)(function, folder, *job) for job in enumerate(items))
+            calls = (joblib.delayed(_call)(function, folder, os.getpid(), *job) for job in enumerate(items))
             for finished in parallel(calls):
                 yield finished
                 advance()

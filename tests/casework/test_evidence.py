@@ -149,12 +149,12 @@ def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_p
 
 def test_music_in_the_voices_range_of_pitch_gets_no_lr(weigh, tmp_path):
     for seed in (0, 1):
-        random, time = np.random.default_rng(seed), np.arange(4000 + 1500 * seed) / 16000
+        random, time = np.random.default_rng(seed), np.arange(4800 + 1500 * seed) / 16000
         notes = [
             sum(np.sin(2 * np.pi * pitch * n * time) / n for n in range(1, 50)) * np.exp(-10 * time)
             for pitch in random.uniform(90, 150, 50)
         ]
-        tune = np.concatenate([note * (random.random() > 0.15) for note in notes])
+        tune = np.concatenate([note * (random.random() > 0.25) for note in notes])
         soundfile.write(tmp_path / f"{seed}.wav", 0.2 * tune + random.normal(0, 1e-3, len(tune)), 16000)
     assert "does not sound like their speech" in weigh(tmp_path / "0.wav", [tmp_path / "1.wav"]).unsuitable
 

@@ -1,5 +1,6 @@
 """The `voxlib` command. Each command imports its library function when it runs, so that help is quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -42,7 +43,9 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command, and turn a refusal into its message and exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows code page lacks IPA and most alphabets.
         sys.stdout.reconfigure(errors="backslashreplace")
-    gc.set_threshold(100_000)  # Importing the libraries makes many objects and no garbage.
+    # The libraries are many objects and no garbage, so searching them at the start and the end is time lost.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="voxlib")
     except InputError as error:

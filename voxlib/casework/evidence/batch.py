@@ -1,7 +1,7 @@
 """Questions that share one match of conditions: their features, their strangeness and their scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -58,9 +58,13 @@ class Batch:
             CaseJob(self._materials[name], entry, folds, self._samples[name], self.anchors)
             for name, entry in self._entries.items()
         ]
-        return dict(
-            zip(self._entries, self.study.runner.map(CaseJob.run, jobs, task="Comparing"), strict=True)
+        # For one question, sending the population's features to a worker takes longer than scoring them.
+        runner = (
+            self.study.runner
+            if len(self.questions) > 1
+            else replace(self.study.runner, jobs=1, scheduler=None)
         )
+        return dict(zip(self._entries, runner.map(CaseJob.run, jobs, task="Comparing"), strict=True))
 
     def evidence(self, question: Question) -> dict[str, float]:
         """The score of each system that has one: the mean over the known recordings."""
