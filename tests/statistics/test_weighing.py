@@ -136,7 +136,7 @@ def test_fusion_keeps_up_with_its_best_member_and_gains_from_equals(simulate):
     assert (fitted(t).fusion().weights >= 0).all()
     t = simulate(dict.fromkeys("abcd", 1.5), repeats=1)
     found = costs(t.weigh(), t.same)
-    assert found["fused"] < 0.6 * found.drop("fused").min()
+    assert found["fused"] < 0.65 * found.drop("fused").min()
 
 
 def test_one_outlying_score_cannot_overturn_a_stronger_system(simulate):

@@ -22,17 +22,21 @@ def band_taps(rate: int, low: float, high: float, *, transition: float = TRANSIT
     return (upper * np.sinc(upper * lags) - lower * np.sinc(lower * lags)) * np.kaiser(len(lags), 5.65)
 
 
-def convolve(samples: Samples, taps: NDArray[np.float64]) -> Samples:
+def convolve(samples: Samples, taps: NDArray[np.float64], *, overwrite: bool = False) -> Samples:
     """The samples through a symmetric filter of odd length, with its delay removed."""
     size = 1 << max(13, (4 * len(taps)).bit_length())
-    step = size - len(taps) + 1
+    step, delay = size - len(taps) + 1, len(taps) // 2
     response = np.fft.rfft(taps, size).astype(np.complex64)
-    filtered = np.zeros(len(samples) + size, dtype=np.float32)
-    for first in range(0, len(samples), step):
-        spectrum = np.fft.rfft(samples[first : first + step], size)
-        filtered[first : first + size] += np.fft.irfft(spectrum * response, size)
-    return filtered[len(taps) // 2 :][: len(samples)]
+    filtered = samples if overwrite else np.empty(len(samples), np.float32)
+    tail = np.zeros(size - step, np.float32)
+    for first in range(0, len(samples) + delay, step):  # Each block is written behind the next one read.
+        block = np.fft.irfft(np.fft.rfft(samples[first : first + step], size) * response, size)
+        block[: len(tail)] += tail
+        tail, skipped = block[step:], max(delay - first, 0)
+        done = filtered[first - delay + skipped : first - delay + step]
+        done[:] = block[skipped : skipped + len(done)]
+    return filtered
 
 
-def band_pass(samples: Samples, rate: int, low: float, high: float) -> Samples:
-    return convolve(samples, band_taps(rate, low, high))
+def band_pass(samples: Samples, rate: int, low: float, high: float, *, overwrite: bool = False) -> Samples:
+    return convolve(samples, band_taps(rate, low, high), overwrite=overwrite)

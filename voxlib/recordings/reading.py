@@ -50,7 +50,7 @@ def in_band(speech: Speech, band: Band) -> Speech:
         return speech
     samples = resample(speech.samples, speech.rate, band.rate)
     if band.low > 0 or band.high < band.rate / 2:
-        samples = band_pass(samples, band.rate, band.low, band.high)
+        samples = band_pass(samples, band.rate, band.low, band.high, overwrite=samples is not speech.samples)
     return replace(speech, samples=samples, band=band)
 
 

@@ -10,7 +10,7 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.display import long_term_spectrum, shown_stretch
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.recordings.marks import Marks
-from voxlib.recordings.model import Band, Recording, Speech
+from voxlib.recordings.model import Band, Recording
 from voxlib.recordings.reading import in_band, load
 
 #: Seconds kept on either side of the stretch that the display shows.
@@ -40,20 +40,26 @@ class Dossier:
 
 def compile_dossier(job: Job) -> Dossier:
     loaded = load(job.recording)
-    own = Analysis(in_band(loaded.speech, job.band))
+    marks, channel, own = loaded.marks, loaded.source.channel, Analysis(in_band(loaded.speech, job.band))
+    spectrum = Series(job.label, *long_term_spectrum(own)) if len(own.activity) else None
     compared = Analysis(
         own.speech if job.compared_in == job.band else in_band(loaded.speech, job.compared_in), job.settings
     )
-    spectrum = Series(job.label, *long_term_spectrum(own)) if len(own.activity) else None
-    shown = _shown(own.speech, compared)
-    return Dossier(loaded.marks, loaded.source.channel, compared.vowels.tokens, shown, spectrum)
+    del loaded, own  # Hours of speech are not held in two bands while they are analysed.
+    return Dossier(marks, channel, compared.vowels.tokens, _shown(job, channel, compared), spectrum)
 
 
-def _shown(speech: Speech, measured: Analysis) -> Analysis:
+def _shown(job: Job, channel: int, measured: Analysis) -> Analysis:
     """Only these few seconds of samples travel back from the worker."""
-    start, end = shown_stretch(measured)
-    offset = speech.offset + max(0, round((start - _MARGIN - speech.offset) * speech.rate)) / speech.rate
-    shown = Analysis(replace(speech, samples=speech.between(offset, end + _MARGIN).copy(), offset=offset))
+    (start, end), speech = shown_stretch(measured), measured.speech
+    first = speech.offset + max(0, round((start - _MARGIN - speech.offset) * speech.rate)) / speech.rate
+    if job.band == job.compared_in:
+        speech = replace(speech, samples=speech.between(first, end + _MARGIN).copy(), offset=first)
+    else:
+        last = min(end + _MARGIN, speech.offset + len(speech.samples) / speech.rate)
+        stretch = replace(job.recording, channel=channel, start=first, end=last)
+        speech = replace(in_band(load(stretch, marks=False).speech, job.band), spans=speech.spans)
+    shown = Analysis(speech)
     # These fill its cached properties. Without activity, the display draws no spectrum of the excerpt.
     tracks = {"pitch": measured.pitch, "long_term_formants": measured.long_term_formants}
     vars(shown).update(tracks, activity=np.empty((0, 2)))
