@@ -28,7 +28,7 @@ def convolve(samples: Samples, taps: NDArray[np.float64], *, overwrite: bool = F
     step, delay = size - len(taps) + 1, len(taps) // 2
     response = np.fft.rfft(taps, size).astype(np.complex64)
     filtered = samples if overwrite else np.empty(len(samples), np.float32)
-    tail = np.zeros(size - step, np.float32)
+    tail: NDArray[np.floating] = np.zeros(size - step, np.float32)
     for first in range(0, len(samples) + delay, step):  # Each block is written behind the next one read.
         block = np.fft.irfft(np.fft.rfft(samples[first : first + step], size) * response, size)
         block[: len(tail)] += tail
