@@ -74,7 +74,7 @@ class Repeated(Features):
         member = self.originals[request.surveyed.key]
         return replace(request, surveyed=member.surveyed)
 
-    def prepare(self, requests: Iterable[Request]) -> None:
+    def prepare(self, requests: Iterable[Request], runner: Runner | None = None) -> None:
         self.real.prepare(map(self._original, requests))
 
     def sample(self, request: Request) -> Sample | str:

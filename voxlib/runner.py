@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 from threadpoolctl import ThreadpoolController
 
 from validation.errors import InputError
@@ -19,6 +20,7 @@ from voxlib.cache import Arrays, Cache, default_folder
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_LONG = 3600.0
 
 # joblib replaces a worker whose memory has grown, as it does after a long recording. No job is lost.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
@@ -106,6 +108,13 @@ class Runner:
     def here(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """Like `map`, on this computer's cores whatever the scheduler: for writing files."""
         return replace(self, scheduler=None, progress=False).map(function, items, task="")
+
+    def frugal(self, seconds: float) -> "Runner":
+        """For a case with a recording this long. Hours of speech leave no memory for workers, so they end."""
+        if seconds < _LONG or self.scheduler:
+            return self
+        get_reusable_executor().shutdown()
+        return replace(self, jobs=1)
 
     def cached(
         self, function: Callable[[Item], Arrays], items: Sequence[Item], keys: Sequence[str], *, task: str

@@ -149,6 +149,7 @@ def run(
     }
     if previous:
         comparison = replace(comparison, changes=_changes(previous, comparison, result, files, record))
+    runner = runner.frugal(max(finding.question.longest for finding in comparison.findings))
     report = case_report(comparison, particulars, runner) if detailed else pairs_report(comparison)
     writers: dict[str, Callable[[Path], None]] = {
         **documents(report),

@@ -28,7 +28,7 @@ def describe(question: Question, lineup: Lineup, runner: Runner) -> Finding:
     band = TELEPHONE if any(one.quality.band == TELEPHONE for one in recordings) else WIDE
     systems = [system for system in lineup.systems.values() if system.descriptive]
     requests = {system: [Request(system, one, View(band)) for one in recordings] for system in systems}
-    features = Features(lineup.settings.acoustics, runner)
+    features = Features(lineup.settings.acoustics, runner.frugal(question.longest))
     features.prepare(request for own in requests.values() for request in own)
     outcomes = {name: Outcome(reason=NO_POPULATION) for name in (*lineup.systems, *lineup.absent, FUSED)}
     shown = {}

@@ -23,6 +23,11 @@ class Question:
     #: The known recordings that take no part, each with the reason.
     set_aside: tuple[tuple[Surveyed, str], ...] = ()
 
+    @property
+    def longest(self) -> float:
+        """The seconds of its longest file."""
+        return max(one.quality.duration for one in (self.questioned, *self.known))
+
 
 @dataclass
 class Screen:

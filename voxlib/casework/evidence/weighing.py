@@ -46,7 +46,8 @@ def weigh(questions: Sequence[Question], study: Study, *, detailed: bool) -> lis
         for match, alike in matched.items()
         for own in _batched(alike, size)
     ]
-    study.features.prepare(request for batch in batches for request in batch.requests())
+    runner = study.runner.frugal(max(question.longest for question in questions) if detailed else 0)
+    study.features.prepare((request for batch in batches for request in batch.requests()), runner)
     for batch in batches:
         findings |= _findings(batch, detailed)
     return [findings[number] for number in range(len(questions))]

@@ -44,7 +44,7 @@ class Features:
     runner: Runner
     _held: dict[str, Arrays] = field(default_factory=dict)
 
-    def prepare(self, requests: Iterable[Request]) -> None:
+    def prepare(self, requests: Iterable[Request], runner: Runner | None = None) -> None:
         """Describe whatever is neither in memory nor in the cache, reading each recording once."""
         jobs: dict[str, dict[str, tuple[System, View]]] = defaultdict(dict)
         recordings = {}
@@ -58,7 +58,7 @@ class Features:
                 else:
                     self._held[name] = arrays
         items = [(recordings[source], self.settings, wanted) for source, wanted in jobs.items()]
-        for _, described in self.runner.each(_describe, items, task="Measuring"):
+        for _, described in (runner or self.runner).each(_describe, items, task="Measuring"):
             for name, arrays in described.items():
                 self.runner.put(self._key(name), arrays)
             self._held |= described
