@@ -1,5 +1,6 @@
 """The cache and the ways of running work."""
 
+import operator
 import os
 import signal
 import stat
@@ -69,6 +70,17 @@ def test_workers_read_relative_paths_from_the_callers_present_folder(tmp_path, m
         (tmp_path / name / "note").write_text(name)
         monkeypatch.chdir(tmp_path / name)
         assert Runner(jobs=2).map(Path.read_text, [Path("note")] * 4, task="") == [name] * 4
+
+
+def test_a_long_recording_ends_the_workers_and_later_work_starts_new_ones():
+    import psutil
+
+    runner = Runner(jobs=2)
+    workers = runner.map(operator.call, [os.getpid] * 4, task="")
+    assert runner.frugal(60) is runner
+    assert runner.frugal(7200).map(operator.call, [os.getpid] * 2, task="") == [os.getpid()] * 2
+    assert not any(map(psutil.pid_exists, workers))
+    assert os.getpid() not in runner.map(operator.call, [os.getpid] * 2, task="")
 
 
 def start(voices, tmp_path, out):
