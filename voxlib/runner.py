@@ -1,11 +1,12 @@
 """How work is carried out: on which cores or cluster, with which cache. None of it changes a number."""
 
 import gc
+import itertools
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,8 @@ _LONG = 3600.0
 
 # joblib replaces a worker whose memory has grown, as it does after a long recording. No job is lost.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
+# Work that is cancelled leaves jobs unfinished, as it should.
+warnings.filterwarnings("ignore", r"\d+ tasks .* adjusting the input task iterator", UserWarning)
 
 
 @cache
@@ -65,13 +68,15 @@ class Runner:
         jobs: the number of processes; by default one per core.
         cache: the cache's folder, or None to compute everything afresh and store nothing.
         scheduler: the address of a Dask scheduler, to run per-recording jobs on its workers.
-        progress: whether to show a progress bar on standard error.
+        progress: whether to show a progress bar on standard error, or a function to call instead. The
+            function gets the task's name, the steps done and the steps in all. It is called in this process,
+            when a task starts and after each step. An exception that it raises stops the work.
     """
 
     jobs: int | None = None
     cache: Path | None = field(default_factory=default_folder)
     scheduler: str | None = None
-    progress: bool = False
+    progress: bool | Callable[[str, int, int], None] = False
 
     def get(self, key: str) -> Arrays | None:
         return Cache(self.cache).get(key) if self.cache else None
@@ -96,9 +101,10 @@ class Runner:
         with self._backend(), self.bar(task, len(items)) as advance:
             parallel = joblib.Parallel(-1 if self.scheduler else jobs, return_as="generator_unordered")
             calls = (joblib.delayed(_call)(function, folder, os.getpid(), *job) for job in enumerate(items))
-            for finished in parallel(calls):
-                yield finished
-                advance()
+            with closing(parallel(calls)) as results:  # Closing stops the jobs that are left.
+                for finished in results:
+                    yield finished
+                    advance()
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item], *, task: str) -> list[Result]:
         """`function` of each item, in order."""
@@ -131,6 +137,11 @@ class Runner:
     @contextmanager
     def bar(self, task: str, total: int) -> Iterator[Callable[[], Any]]:
         """Show progress and the time left. Yields the function that counts one step."""
+        if callable(report := self.progress):
+            report(task, 0, total)
+            steps = itertools.count(1)
+            yield lambda: report(task, next(steps), total)
+            return
         if not self.progress:
             yield lambda: None
             return

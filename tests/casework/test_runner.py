@@ -83,6 +83,29 @@ def test_a_long_recording_ends_the_workers_and_later_work_starts_new_ones():
     assert os.getpid() not in runner.map(operator.call, [os.getpid] * 2, task="")
 
 
+@pytest.mark.filterwarnings("ignore:.*input task iterator")
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_progress_function_hears_every_step_and_can_cancel(tmp_path, jobs):
+    heard = []
+    Runner(jobs=jobs, progress=lambda *step: heard.append(step)).map(abs, [1, 2, 3], task="Counting")
+    assert heard == [("Counting", done, 3) for done in range(4)]
+
+    def cancel(task, done, total):
+        if done:
+            raise InterruptedError
+
+    def slow(path):
+        time.sleep(0.3)
+        path.touch()
+
+    with pytest.raises(InterruptedError):
+        Runner(jobs=jobs, progress=cancel).map(slow, [tmp_path / str(n) for n in range(200)], task="")
+    made = set(tmp_path.iterdir())
+    time.sleep(0.5)
+    assert set(tmp_path.iterdir()) == made
+    assert 0 < len(made) < 200
+
+
 def start(voices, tmp_path, out):
     options = ["--systems", "pitch", "--cache", tmp_path / "cache", "--out", tmp_path / out]
     command = [sys.executable, "-m", "voxlib", "validate", voices.manifest, *options]
