@@ -54,7 +54,8 @@ def publish(
 ) -> Path:
     """Write a run's files and audit.json into `folder`, and return the run's own folder under `runs/`.
 
-    Each writer is given the path of its file. Other files that it writes beside that one join the run.
+    Each writer is given the path of its file, whose name may lie in a subfolder, as in `speech/known.wav`.
+    Other files that it writes beside that one join the run.
     `record` holds what else the audit should say: `command`, `settings`, `versions`, `model`.
     `spread` is like `map`, and may run the writers side by side.
     """
@@ -96,6 +97,9 @@ def publish(
         for name in arriving:
             if (folder / name).is_dir():
                 raise InputError(f"{folder / name}: is a folder, where a file must be written. Rename it.")
+            for parent in map(folder.joinpath, PurePosixPath(name).parents):
+                if parent.is_file():
+                    raise InputError(f"{parent}: is a file, where a folder must be written. Rename it.")
             with atomic(scratch / "top" / name) as copy:
                 shutil.copyfile(staged / name, copy)
         staged.rename(run)
@@ -108,6 +112,10 @@ def publish(
                 away = scratch / "old" if spare else run.with_name(f"{run.name}-replaced")
                 moves.append((folder / name, away / name))
         _exchange([*moves, *((scratch / "top" / name, folder / name) for name in arriving)], folder, run)
+        for name in leaving:
+            for subfolder in PurePosixPath(name).parents[:-1]:
+                with suppress(OSError):  # It still holds files.
+                    (folder / subfolder).rmdir()
     return run
 
 
@@ -253,7 +261,8 @@ def _exchange(moves: Sequence[tuple[Path, Path]], folder: Path, run: Path) -> No
             moved.rename(original)
         if isinstance(error, KeyboardInterrupt):
             raise
+        held = target if source.is_relative_to(folder / _RUNS) else source
         raise InputError(
-            f"{folder / source.name}: cannot be replaced ({error.strerror}). Close it in Excel or the PDF "
-            f"viewer and run again. The earlier results are untouched, and the new ones are in {run}."
+            f"{held}: cannot be replaced ({error.strerror}). Close it in the program that has it open, "
+            f"and run again. The earlier results are untouched, and the new ones are in {run}."
         ) from error

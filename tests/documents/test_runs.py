@@ -32,6 +32,20 @@ def test_earlier_runs_and_users_files_are_kept(tmp_path):
     assert read_audit(tmp_path)["settings"] == {"x": None}
 
 
+def test_results_in_a_subfolder_are_replaced_like_the_others(tmp_path):
+    first = run(tmp_path, "one", ["speech/q-1.wav", "speech/q-2.wav", "grids/q.TextGrid"])
+    (tmp_path / "speech/mine.wav").write_text("mine")
+    run(tmp_path, "two", ["speech/q-1.wav"])
+    assert top(tmp_path / "speech") == {"q-1.wav": "two", "mine.wav": "mine"}
+    assert top(first / "speech") == {"q-1.wav": "one", "q-2.wav": "one"}
+    assert not (tmp_path / "grids").exists()
+    assert list(read_audit(tmp_path)["outputs"]) == ["speech/q-1.wav"]
+    assert changed_files(tmp_path) == []
+    (tmp_path / "grids").write_text("mine")
+    with pytest.raises(InputError, match="grids: is a file"):
+        run(tmp_path, "three", ["grids/q.TextGrid"])
+
+
 def test_an_input_is_never_replaced_or_moved(tmp_path):
     run(tmp_path, "one", ["a.csv"])
     for names in (["a.csv"], ["b.csv"]):
