@@ -34,6 +34,19 @@ def embed(speech: Speech, spoken: Spans, model: Path, *, model_sha256: str) -> N
     return total / np.linalg.norm(total)
 
 
+def embed_windows(
+    speech: Speech, windows: list[Spans], model: Path, *, model_sha256: str
+) -> NDArray[np.float64]:
+    """A unit-length embedding of each window, whose spans are joined end to end."""
+    session = open_network(model, model_sha256)
+    source, target = session.get_inputs()[0].name, session.get_outputs()[0].name
+    joined = (np.concatenate([speech.between(start, end) for start, end in spans]) for spans in windows)
+    vectors = np.array(
+        [session.run([target], {source: _filter_banks(x, speech.rate)[None]})[0][0] for x in joined]
+    )
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
 @lru_cache(maxsize=1)
 def open_network(model: Path, sha256: str) -> Any:
     """The network on one thread. `sha256` keeps a replaced file from being served from memory."""
