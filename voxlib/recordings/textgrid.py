@@ -4,6 +4,7 @@ import codecs
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from voxlib.recordings.textgrid_text import RawGrid, RawTier, parse
 MAX_MEGABYTES = 200
 #: Neighbours that overlap by more seconds than this are damage, not rounding.
 MAX_OVERLAP = 0.05
+#: Boundaries that are no more seconds apart than this are one.
+_TOUCHING = 0.001
 _PLAIN = re.compile(r'[^\n]*ooTextFile[^\n]*\n[^"]*"TextGrid\b')
 _LEFT_TO_PRAAT = re.compile(r'ooBinaryFile|[^\n]*ooTextFile[^\n]*\n[^"]*"Collection"|"Praat chronological')
 
@@ -41,8 +44,41 @@ def read_with_warnings(path: Path) -> tuple[tgt.TextGrid, list[str]]:
 
 def write_textgrid(grid: tgt.TextGrid, path: Path) -> None:
     """Save in Praat's long text format, as UTF-8."""
+    filled = tgt.TextGrid()
+    filled.add_tiers([_filled(tier) if isinstance(tier, tgt.IntervalTier) else tier for tier in grid.tiers])
     with atomic(path) as temporary:
-        temporary.write_text(tgt.io.export_to_long_textgrid(grid) + "\n", encoding="utf-8", newline="\n")
+        temporary.write_text(tgt.io.export_to_long_textgrid(filled) + "\n", encoding="utf-8", newline="\n")
+
+
+def interval_tier(name: str, rows: Iterable[tuple[float, float, str]], duration: float) -> tgt.IntervalTier:
+    """A tier from 0 to `duration` seconds, from rows of (start, end, text) in any order.
+
+    Boundaries within a millisecond of each other become one. Where rows overlap, the earlier keeps the time.
+    """
+    intervals, reached = [], 0.0
+    for start, end, text in sorted(rows):
+        start, end = start if start - reached > _TOUCHING else reached, min(end, duration)
+        if end - start > _TOUCHING:
+            intervals.append(tgt.Interval(start, end, text))
+            reached = end
+    return tgt.IntervalTier(0.0, duration, name, intervals)
+
+
+def write_tiers(tiers: Mapping[str, Iterable[tuple[float, float, str]]], duration: float, path: Path) -> None:
+    """Save interval tiers, given by name as rows of (start, end, text), as a grid of `duration` seconds."""
+    grid = tgt.TextGrid()
+    grid.add_tiers([interval_tier(name, rows, duration) for name, rows in tiers.items()])
+    write_textgrid(grid, path)
+
+
+def _filled(tier: tgt.IntervalTier) -> tgt.IntervalTier:
+    """tgt would fill the gaps when writing, but in time that grows with the square of their number."""
+    intervals: list[tgt.Interval] = []
+    for interval in tier:
+        if intervals and intervals[-1].end_time < interval.start_time:
+            intervals.append(tgt.Interval(intervals[-1].end_time, interval.start_time, ""))
+        intervals.append(interval)
+    return tgt.IntervalTier(tier.start_time, tier.end_time, tier.name, intervals)
 
 
 @lru_cache(maxsize=4096)

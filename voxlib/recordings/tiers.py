@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,55 +11,13 @@ import tgt
 from validation.errors import InputError
 from voxlib.recordings.choices import ChoiceError, fold
 from voxlib.recordings.inventory import candidates, is_pause
-from voxlib.recordings.spans import Spans, merge, subtract
+from voxlib.recordings.labels import Label, Tier, spans_of
+from voxlib.recordings.spans import Spans, intersect, subtract, total
+from voxlib.recordings.speakers import UNNAMED, Speaker, anyone, is_talk, speakers_of
+from voxlib.recordings.tier_names import could_be_a_person, names_a_speaker, role_and_owner
 
-_SPELLINGS = {
-    "turns": ("turns", "turn", "speakers", "speaker"),
-    "words": ("words", "word", "ort", "ort-mau"),
-    "phones": ("phones", "phone", "phonemes", "phoneme", "segments", "segment", "vowels", "vowel", "mau"),
-    "exclude": ("exclude", "excluded", "excludes", "exclusions", "exclusion"),
-    "notes": ("notes", "note", "comments", "comment"),
-    "draft": ("draft",),
-}
-_ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
-_ROLE = "|".join(spelling for spelling in _ROLES if not spelling.startswith(("speaker", "draft")))
-#: A tier named like `Speaker 1` holds that person's turns, whatever their labels say.
-_PERSON = re.compile(r"(speaker|spk)[\s_-]*\w+")
-_OWNED = (
-    re.compile(rf"(?P<owner>.+?)[\s_:/-]+(?P<role>{_ROLE})", re.IGNORECASE),
-    re.compile(rf"(?P<role>{_ROLE})(\s*@\s*|[\s_:/-]+)(?P<owner>.+)", re.IGNORECASE),
-)
-#: Without a tier of turns, a speaker's labels at most this many seconds apart form one turn.
-_WITHIN_TURN = 0.5
-
-
-@dataclass(frozen=True)
-class Label:
-    """A labelled interval, or a point with start = end. Times are in seconds."""
-
-    text: str
-    start: float
-    end: float
-
-    @property
-    def middle(self) -> float:
-        return (self.start + self.end) / 2
-
-
-@dataclass(frozen=True)
-class Tier:
-    #: Counted from 1, as in Praat.
-    number: int
-    name: str
-    #: One of turns, words, phones, exclude, notes and draft, or empty.
-    role: str
-    #: The speaker in a name such as `A - phones` or `phones@A`, folded; or empty.
-    owner: str
-    points: bool
-    labels: tuple[Label, ...]
-
-    def __str__(self) -> str:
-        return f"{self.name} (tier {self.number})"
+#: Labels that a detector of speech gives to everyone's turns.
+_ANYONE = ("speech", "sounding")
 
 
 @dataclass(frozen=True)
@@ -71,7 +28,7 @@ class Selection:
     phones: Tier | None
     #: The tiers that speak of this speaker: those that name no owner, and the speaker's own.
     tiers: tuple[Tier, ...]
-    #: The speaker's turns less the others', or None where the grid marks no turns.
+    #: The speaker's turns less the others', or None where the grid does not show one person's turns.
     turns: Spans | None
     others: Spans
 
@@ -80,22 +37,18 @@ class Selection:
         return sorted(found, key=lambda label: label.start)
 
 
-def spans_of(labels: Iterable[Label], *, gap: float = 0.0) -> Spans:
-    return merge([(label.start, label.end) for label in labels], gap=gap)
-
-
 def tiers_of(grid: tgt.TextGrid, path: Path) -> list[Tier]:
     """The grid's tiers with their roles. A tier that would guard the result but cannot is an error."""
     tiers = []
     for number, source in enumerate(grid.tiers, 1):
-        role, owner = _role(source.name)
+        role, owner = role_and_owner(source.name)
         labels = tuple(Label(item.text, float(item.start_time), float(item.end_time)) for item in source)
         tier = Tier(number, source.name, role, owner, isinstance(source, tgt.PointTier), labels)
-        if labels and tier.points and role in ("turns", "exclude"):
+        if labels and tier.points and role in ("turns", "exclude", "include"):
             raise InputError(f"{path}: {tier} is a point tier. Mark stretches on an interval tier.")
         if labels and not role:
             for word in re.findall(r"\w+", fold(tier.name)):
-                if meant := get_close_matches(word, ["turns", "exclude", "notes"], 1, 0.8):
+                if meant := get_close_matches(word, ["turns", "exclude", "include", "notes"], 1, 0.8):
                     raise InputError(
                         f"{path}: {tier} would be ignored. Rename it `{meant[0]}` if that is meant, or else "
                         "to something less like it."
@@ -103,20 +56,16 @@ def tiers_of(grid: tgt.TextGrid, path: Path) -> list[Tier]:
         tiers.append(replace(tier, role="") if tier.points and role in ("words", "phones") else tier)
     # Alone, `speaker turns` or `speaker id` names no person: the labels do.
     turns = [tier for tier in tiers if tier.role == "turns"]
-    if len(turns) == 1 and sum(tier.owner == turns[0].owner for tier in tiers) == 1:
+    alone = len(turns) == 1 and sum(tier.owner == turns[0].owner for tier in tiers) == 1
+    if alone and (turns[0].owner == "speaker" or not names_a_speaker(turns[0].name, turns[0].owner)):
         tiers[turns[0].number - 1] = replace(turns[0], owner="")
     return tiers
 
 
-def _role(name: str) -> tuple[str, str]:
-    if role := _ROLES.get(fold(name)):
-        return role, ""
-    for pattern in _OWNED:
-        if match := pattern.fullmatch(name):
-            return _ROLES[fold(match["role"])], fold(match["owner"])
-    if _PERSON.fullmatch(fold(name)):
-        return "turns", fold(name)
-    return "", ""
+def everyone_in(tiers: list[Tier]) -> list[str]:
+    """The folded names among which `select` needs a choice, or the one that it takes without any."""
+    speakers = speakers_of(_with_namesakes_as_speakers([tier for tier in tiers if tier.labels]))
+    return _candidates(speakers, tiers)
 
 
 def select(
@@ -124,28 +73,70 @@ def select(
 ) -> Selection:
     """Apply the examiner's choices of tier and turn, and refuse where one is needed and missing."""
     named = _named(tiers, tier, path) if tier and any(item.labels for item in tiers) else None
-    tiers = _with_namesakes_as_speakers([item for item in tiers if item.labels or item == named])
-    named = next((item for item in tiers if named and item.number == named.number), None)
-    turns, owners = _speakers(tiers)
-    speakers = turns or owners
-    namesakes = [item for item in tiers if item.role == "phones" and item.owner != _role(item.name)[1]]
+    marked = _with_namesakes_as_speakers([item for item in tiers if item.labels or item == named])
+    named = next((item for item in marked if named and item.number == named.number), None)
+    namesakes = [one for one in marked if one.role == "phones" and one.owner != role_and_owner(one.name)[1]]
     if namesakes and not named:
         raise ChoiceError(_several(path, namesakes, f"{len(namesakes)} tiers are called {namesakes[0].name}"))
-    speaker = _speaker(speakers, named, turn, path)
-    everyone = {*turns, *owners}
-    if named and named.owner in speakers and named.owner != speaker:
+    by_name = fold(named.name) if named and not named.role and could_be_a_person(named.name) else ""
+    speakers = speakers_of(marked, fold(turn) if turn else by_name)
+    if (
+        not turn
+        and by_name in speakers
+        and (len(speakers) == 1 or any(s.declared for s in speakers.values()))
+    ):
+        speakers = speakers_of(marked)  # The tier was chosen for its vowels, and names no person.
+    owner = _owner(named, speakers) if named else ""
+    speaker = _speaker(speakers, turn or owner, _candidates(speakers, tiers), path)
+    if owner and owner != speaker:
         raise InputError(f"{path}: {named} is not {speaker}'s. Correct --tier or --turn.")
-    mine = {speaker, named.owner if named else speaker}
-    # A tier's owner may go by another name on the turns tier, so only known others are left out.
-    others_names = (everyone if mine & set(owners) else set(speakers)) - mine
-    own = [item for item in tiers if item.owner not in others_names]
+    if (
+        speaker
+        and not (turn or owner)
+        and speakers[speaker].inferred
+        and not any(t.role in ("words", "phones") for t in marked)
+    ):
+        raise ChoiceError(
+            f"{path}: marks only the turns of {speaker}. Choose them with --turn, or mark the turns of the "
+            "person whom you mean on a tier `turns`."
+        )
+
+    others = {name: one for name, one in speakers.items() if speaker and name != speaker}
+    theirs = {*others, *(name for one in others.values() for name in one.owners)}
+    own = [item for item in marked if (item.owner if item.role else fold(item.name)) not in theirs]
     phones = named or _phones(own, path, inventory)
-    others = [speakers[name] for name in speakers if name != speaker]
-    others += [owners[name] for name in owners if turns and name in others_names]
-    others_spans = merge([row for spans in others for row in spans])
-    restricted = bool(turns) or len(speakers) > 1
-    spans = subtract(speakers[speaker], others_spans) if restricted else None
-    return Selection(speaker, phones, tuple(own), spans, others_spans)
+    # The tiers that are called after the speaker have been read, for his turns.
+    own = [
+        replace(t, role="turns") if t is not phones and not t.role and fold(t.name) == speaker else t
+        for t in own
+    ]
+    heard = anyone(others.values())
+    turns = subtract(speakers[speaker].turns, heard) if speaker else None
+    return Selection(speaker, phones, tuple(own), turns, heard)
+
+
+def _owner(named: Tier, speakers: dict[str, Speaker]) -> str:
+    """The speaker whom the examiner has chosen by choosing this tier, if any."""
+    if not named.role:
+        return fold(named.name) if fold(named.name) in speakers else ""
+    if len(speakers) == 1 and not names_a_speaker(named.name, named.owner):
+        return ""
+    return next((name for name, speaker in speakers.items() if named.owner in speaker.owners), "")
+
+
+def _candidates(speakers: dict[str, Speaker], tiers: list[Tier]) -> list[str]:
+    """Those who could be meant when no one is chosen. It is empty if the grid does not tell people apart."""
+    if any(speaker.declared for speaker in speakers.values()):
+        return [name for name, speaker in speakers.items() if not speaker.inferred]
+    if len(speakers) != 1:
+        return list(speakers)
+    if any(speaker.inferred for speaker in speakers.values()):
+        return [name for name in speakers if any(fold(t.name) == name and is_talk(t.labels) for t in tiers)]
+    # One owner's vowels may be a few marks in a recording of that person alone. His words show all his talk,
+    # and someone else's empty tiers show that he is not alone.
+    people = [tier for tier in tiers if tier.owner and names_a_speaker(tier.name, tier.owner)]
+    shown = any(tier.owner not in speakers or (tier.role == "words" and tier.labels) for tier in people)
+    return [name for name in speakers if shown and any(tier.owner == name for tier in people)]
 
 
 def _named(tiers: list[Tier], name: str, path: Path) -> Tier:
@@ -172,48 +163,50 @@ def _several(path: Path, tiers: list[Tier], fault: str) -> str:
 
 
 def _with_namesakes_as_speakers(tiers: list[Tier]) -> list[Tier]:
-    """Two tiers both called `phones` are two speakers, who are known by their place among the namesakes."""
-    groups = defaultdict(list)
+    """Two tiers both called `phones` are two speakers, who are known by their place among the namesakes.
+
+    So are two tiers called `words`, unless they cover the same time.
+    """
+    by_name = defaultdict(list)
     for tier in tiers:
         if tier.role in ("words", "phones") and not tier.owner:
-            groups[fold(tier.name)].append(tier.number)
-    if not any(len(groups[fold(tier.name)]) > 1 for tier in tiers if tier.role == "phones"):
+            by_name[fold(tier.name)].append(tier)
+    groups = [group for group in by_name.values() if len(group) > 1]
+    if not any(first.role == "phones" or _apart(first, second) for first, second, *_ in groups):
         return tiers
-    places = {n: place for group in groups.values() if len(group) > 1 for place, n in enumerate(group, 1)}
+    places = {tier.number: place for group in groups for place, tier in enumerate(group, 1)}
     return [replace(t, owner=f"speaker {places[t.number]}") if t.number in places else t for t in tiers]
 
 
-def _speakers(tiers: list[Tier]) -> tuple[dict[str, Spans], dict[str, Spans]]:
-    """When each speaker talks: by the tiers of turns, and by the words and phones on tiers of their own."""
-    turns, owners = defaultdict[str, list[Label]](list), defaultdict[str, list[Label]](list)
-    for tier in tiers:
-        spoken = [label for label in tier.labels if label.text.lower() != "sil"]
-        if tier.role == "turns":
-            for label in spoken:
-                turns[tier.owner or fold(label.text)].append(label)
-        elif tier.role in ("words", "phones") and tier.owner:
-            owners[tier.owner] += [label for label in spoken if not is_pause(label.text)]
-    by_turns = {name: spans_of(labels) for name, labels in turns.items()}
-    return by_turns, {name: spans_of(labels, gap=_WITHIN_TURN) for name, labels in owners.items()}
+def _apart(one: Tier, other: Tier) -> bool:
+    first, second = (spans_of(x for x in tier.labels if not is_pause(x.text)) for tier in (one, other))
+    return total(intersect(first, second)) < min(total(first), total(second)) / 2
 
 
-def _speaker(speakers: dict[str, Spans], named: Tier | None, turn: str | None, path: Path) -> str:
-    listed = ", ".join(list(speakers)[:12])
-    if turn:
-        if fold(turn) not in speakers:
+def _speaker(speakers: dict[str, Speaker], chosen: str, possible: list[str], path: Path) -> str:
+    if chosen:
+        if fold(chosen) not in speakers:
             raise InputError(
-                f"{path}: no turn is labelled {turn}; it has {listed or 'no turns'}. Correct --turn; where "
-                "it differs by recording, give it in a manifest's column `turn`."
+                f"{path}: no turn is labelled {chosen}; it has {_listed(list(speakers)) or 'no turns'}. "
+                "Correct --turn; where it differs by recording, give it in a manifest's column `turn`."
             )
-        return fold(turn)
-    if named and named.owner in speakers:
-        return named.owner
-    if len(speakers) > 1:
+        return fold(chosen)
+    if len(possible) > 1:
         raise ChoiceError(
-            f"{path}: holds several speakers ({listed}). Choose one with --turn, or a speaker's tier with "
-            "--tier; in a manifest, with the column `turn` or `tier`."
+            f"{path}: holds several speakers ({_listed(possible)}). Choose one with --turn, or a speaker's "
+            "tier with --tier; in a manifest, with the column `turn` or `tier`."
         )
-    return next(iter(speakers), "")
+    if possible and possible[0] in _ANYONE:
+        raise ChoiceError(
+            f"{path}: every turn is labelled `{possible[0]}`, which does not say who is speaking. Label each "
+            "turn with its speaker's name."
+        )
+    return possible[0] if possible else ""
+
+
+def _listed(names: list[str]) -> str:
+    plain = f"{UNNAMED}, who is marked on the tiers that bear no name"
+    return ", ".join(plain if name == UNNAMED else name for name in names[:12])
 
 
 def _phones(tiers: list[Tier], path: Path, inventory: str | None) -> Tier | None:

@@ -1,0 +1,39 @@
+"""The tiers of a TextGrid and their labels, as voxlib holds them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from voxlib.recordings.spans import Spans, merge
+
+
+@dataclass(frozen=True)
+class Label:
+    """A labelled interval, or a point with start = end. Times are in seconds."""
+
+    text: str
+    start: float
+    end: float
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
+
+@dataclass(frozen=True)
+class Tier:
+    #: Counted from 1, as in Praat.
+    number: int
+    name: str
+    #: One of turns, words, phones, exclude, include, notes and draft, or empty.
+    role: str
+    #: The speaker in a name such as `A - phones` or `phones@A`, folded; or empty.
+    owner: str
+    points: bool
+    labels: tuple[Label, ...]
+
+    def __str__(self) -> str:
+        return f"{self.name} (tier {self.number})"
+
+
+def spans_of(labels: Iterable[Label], *, gap: float = 0.0) -> Spans:
+    return merge([(label.start, label.end) for label in labels], gap=gap)

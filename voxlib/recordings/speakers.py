@@ -1,0 +1,178 @@
+"""Who speaks when, from all the ways in which a TextGrid can say so."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxlib.recordings.choices import fold
+from voxlib.recordings.inventory import is_pause
+from voxlib.recordings.labels import Label, Tier, spans_of
+from voxlib.recordings.spans import Spans, contains, intersect, merge, total
+from voxlib.recordings.tier_names import could_be_a_person, is_party, names_a_speaker
+
+#: Whoever is marked on the plain tiers `words` and `phones`, where only other people have tiers by name.
+UNNAMED = "unnamed"
+#: Without a tier of turns, a speaker's labels at most this many seconds apart form one turn.
+_WITHIN_TURN = 0.5
+#: A tier that has this share of its time outside the known speakers' turns can be someone else's.
+_APART = 0.25
+#: An owner who has this share of his time within one speaker's turns is that speaker by another name.
+_SAME = 0.8
+_SILENCE = re.compile(r"sil|sp|pau|pause|silent|silence|<p:?>|<sil>|<eps>|#|_+|-+|\.+", re.IGNORECASE)
+_REMARK = re.compile(r"\[[^\[\]]*\]|\(\([^()]*\)\)")
+#: An utterance with its speaker before it, as in `A: hello`.
+_PREFIXED = re.compile(r"(\w[\w .'-]{0,30}?) ?:\s+\S")
+
+
+@dataclass(frozen=True)
+class Speaker:
+    #: Where the grid shows this person speaking.
+    turns: Spans
+    #: The turns, and any other sound marked for this person, such as `[unclear]`. It is no one else's time.
+    heard: Spans
+    #: The owners in the names of this person's tiers.
+    owners: frozenset[str] = frozenset()
+    #: Whether the turns are on a tier of turns.
+    declared: bool = False
+    #: Whether only the name or the times of a tier without a role suggest this person.
+    inferred: bool = False
+
+
+def speakers_of(tiers: Sequence[Tier], chosen: str = "") -> dict[str, Speaker]:
+    """Everyone whom the tiers tell apart, by folded name. A tier that is called `chosen` is a person's."""
+    speakers = _by_turns(tiers)
+    speakers |= _by_own_tiers(tiers, speakers)
+    speakers |= _by_named_tiers(tiers, speakers, chosen)
+    return speakers | _unnamed(tiers, speakers)
+
+
+def _spoken(labels: Iterable[Label], gap: float = 0.0) -> tuple[Spans, Spans]:
+    """When one person's labels hold speech, and when they hold anything but silence."""
+    heard = [label for label in labels if not _SILENCE.fullmatch(label.text)]
+    said = [label for label in heard if not is_pause(label.text) and not _REMARK.fullmatch(label.text)]
+    return spans_of(said, gap=gap), spans_of(heard, gap=gap)
+
+
+def _share(spans: Spans, within: Spans) -> float:
+    return total(intersect(spans, within)) / total(spans) if len(spans) else 0.0
+
+
+def anyone(speakers: Iterable[Speaker]) -> Spans:
+    """The times at which any of these speakers is heard."""
+    return merge(np.vstack([merge([]), *(speaker.heard for speaker in speakers)]))
+
+
+def _by_turns(tiers: Sequence[Tier]) -> dict[str, Speaker]:
+    """The speakers on tiers of turns, and on a shared tier whose utterances all begin with a name."""
+    named, owned = defaultdict[str, list[Label]](list), defaultdict[str, list[Label]](list)
+    has_turns = any(tier.role == "turns" and tier.labels for tier in tiers)
+    for tier in tiers:
+        if tier.role == "turns" and tier.owner:
+            owned[tier.owner] += tier.labels
+        elif tier.role == "turns" or not (tier.role or tier.points or has_turns):
+            labels = [label for label in tier.labels if label.text.lower() not in ("sil", "<p:>")]
+            prefixes = [fold(match[1]) for label in labels if (match := _PREFIXED.match(label.text))]
+            if len(prefixes) == len(labels) and len(set(prefixes)) > 1:
+                names = prefixes
+            else:
+                names = [fold(label.text) for label in labels] if tier.role else []
+            for name, label in zip(names, labels, strict=False):
+                named[name].append(label)
+    owners = {tier.owner for tier in tiers}
+    speakers = {}
+    for name in named | owned:
+        turns, heard = (merge([*spans, *spans_of(named[name])]) for spans in _spoken(owned[name]))
+        speakers[name] = Speaker(turns, heard, frozenset({name} & owners), declared=True)
+    return speakers
+
+
+def _by_own_tiers(tiers: Sequence[Tier], declared: dict[str, Speaker]) -> dict[str, Speaker]:
+    """The owners of words and phones. An owner may be a speaker on the tier of turns, or no person."""
+    own = defaultdict[str, list[Tier]](list)
+    for tier in tiers:
+        if tier.role in ("words", "phones") and tier.owner:
+            own[tier.owner].append(tier)
+    found = {}
+    for owner, theirs in own.items():
+        turns, heard = _spoken((label for tier in theirs for label in tier.labels), _WITHIN_TURN)
+        if owner in declared:
+            continue
+        if declared and len(own) == 1 and not names_a_speaker(theirs[0].name, owner):
+            continue
+        shares = {name: _share(turns, speaker.turns) for name, speaker in declared.items()}
+        likeliest = max(shares, key=lambda name: shares[name], default="")
+        elsewhere = sum(shares.values()) < 0.5 and all(
+            _share(s.turns, turns) < 0.5 for s in declared.values()
+        )
+        # The tiers `A - turns` and `B - phones` are of two people, however their times lie.
+        taken = not is_party(likeliest) and any(
+            tier.owner == likeliest and names_a_speaker(tier.name, likeliest) for tier in tiers
+        )
+        if elsewhere or taken:
+            found[owner] = Speaker(turns, heard, frozenset({owner}))
+        elif shares[likeliest] >= _SAME * max(sum(shares.values()), 0.5):
+            same = found.get(likeliest, declared[likeliest])
+            found[likeliest] = Speaker(same.turns, same.heard, same.owners | {owner}, declared=True)
+    return found
+
+
+def _by_named_tiers(tiers: Sequence[Tier], known: dict[str, Speaker], chosen: str) -> dict[str, Speaker]:
+    """The people who have one tier each, called `Interviewer` or `Mary`.
+
+    Such a tier is known by its name, or else by holding talk at times when the others' tiers hold none.
+    """
+    labels = defaultdict[str, list[Label]](list)
+    for tier in tiers:
+        if not tier.role and not tier.points:
+            labels[fold(tier.name)] += tier.labels
+    times = {name: _spoken(held, 0.0 if is_talk(held) else _WITHIN_TURN) for name, held in labels.items()}
+    rest = {name: Speaker(*spans, inferred=True) for name, spans in times.items() if len(spans[0])}
+
+    found = {}
+    for name in [name for name in rest if name in known or name == chosen or is_party(name)]:
+        speaker = rest.pop(name)
+        if name not in known:
+            found[name] = speaker
+        elif not known[name].declared:
+            turns = merge([*known[name].turns, *speaker.turns])
+            found[name] = Speaker(turns, merge([*known[name].heard, *speaker.heard]), known[name].owners)
+    sure = known | found
+    rest = {
+        name: speaker
+        for name, speaker in rest.items()
+        if could_be_a_person(name)
+        and not any(re.search(rf"(?<![^\W_]){re.escape(one)}(?![^\W_])", name) for one in sure)
+        and (chosen or is_talk(labels[name]))
+    }
+    for name, speaker in rest.items():
+        rivals = [anyone(sure.values())] if sure else [one.heard for one in rest.values()]
+        if any(
+            _share(speaker.turns, one) <= 1 - _APART and _share(one, speaker.turns) < 0.5 for one in rivals
+        ):
+            found[name] = speaker
+    return found
+
+
+def is_talk(labels: Sequence[Label]) -> bool:
+    """Whether labels are as long as utterances, which those of phones, syllables and words are not."""
+    lengths = [label.end - label.start for label in labels if not _SILENCE.fullmatch(label.text)]
+    return sum(length for length in lengths if length >= 1.0) > sum(lengths) / 2
+
+
+def _unnamed(tiers: Sequence[Tier], known: dict[str, Speaker]) -> dict[str, Speaker]:
+    """The speaker of the plain words and phones, if many of them lie where no one else is shown to talk."""
+    talkers = {
+        tier.owner for tier in tiers if tier.role == "words" and names_a_speaker(tier.name, tier.owner)
+    }
+    if any(speaker.declared for speaker in known.values()) or not any(
+        speaker.inferred or name in talkers for name, speaker in known.items()
+    ):
+        return {}
+    plain = [x for tier in tiers if tier.role in ("words", "phones") and not tier.owner for x in tier.labels]
+    taken = contains(anyone(known.values()), [label.middle for label in plain])
+    turns, heard = _spoken((x for x, theirs in zip(plain, taken, strict=True) if not theirs), _WITHIN_TURN)
+    apart = total(turns) > _APART * total(_spoken(plain, _WITHIN_TURN)[0])
+    return {UNNAMED: Speaker(turns, heard, inferred=True)} if apart else {}
