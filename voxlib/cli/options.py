@@ -1,5 +1,7 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +9,9 @@ from typer import Option
 
 if TYPE_CHECKING:
     from voxlib.runner import Runner
+
+#: Where commands report their progress. True is a bar in the terminal. The Praat plug-in sets a function.
+PROGRESS: ContextVar[bool | Callable[[str, int, int], None]] = ContextVar("progress", default=True)
 
 Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
 QuestionedCondition = Annotated[
@@ -20,6 +25,10 @@ Model = Annotated[Path | None, Option(metavar="FILE", help="The speaker network,
 Channel = Annotated[int | None, Option(metavar="N", min=1, help="The channel to use, counted from 1.")]
 Tier = Annotated[str | None, Option(metavar="NAME", help="The tier that holds the vowels.")]
 Turn = Annotated[str | None, Option(metavar="NAME", help="The speaker's label on the turns tier.")]
+OneSpeaker = Annotated[
+    bool,
+    Option("--one-speaker", help="Declare that you have listened, and that each recording has one speaker."),
+]
 Inventory = Annotated[
     str | None, Option(metavar="NAME", help="The vowel inventory: a shipped one's name, or a file.")
 ]
@@ -39,4 +48,4 @@ def runner(jobs: int | None, cache: Path | None = None, scheduler: str | None = 
     from voxlib.cache import default_folder
     from voxlib.runner import Runner
 
-    return Runner(jobs=jobs, cache=cache or default_folder(), scheduler=scheduler, progress=True)
+    return Runner(jobs=jobs, cache=cache or default_folder(), scheduler=scheduler, progress=PROGRESS.get())
