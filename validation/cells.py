@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,10 @@ _FALSE = (
     "false f no n 0 0.0 0,0 falsch faux falso onwaar falskt usann falsk epätosi fałsz nepravda "
     "hamis netiesa klaidinga aplams väär fals yanlış ложь хибність ψευδές nein nee nej non não nie ne нет"
 )
+#: How the keys of speaker recognition say the same.
+_TARGETS = dict.fromkeys(("target", "tgt"), True) | dict.fromkeys(
+    ("nontarget", "non-target", "non_target", "non target", "imp", "impostor", "imposter"), False
+)
 
 
 def _fold(word: str) -> str:
@@ -23,11 +28,14 @@ def _fold(word: str) -> str:
 
 
 _FLAGS = {_fold(word): value for value, words in ((True, _TRUE), (False, _FALSE)) for word in words.split()}
+_FLAGS |= _TARGETS
 
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[., '])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
 #: One mark before exactly three digits: a thousand and something, or one and a bit.
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+#: The ways in which Excel and pandas write an id that they took for a number.
+_NUMERIC_ID = re.compile(r"\+?\d+([.,]\d+)?(e\+\d\d)?", re.ASCII | re.IGNORECASE)
 _TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
 
 
@@ -37,6 +45,20 @@ def flag(word: str) -> bool:
         return _FLAGS[_fold(word)]
     except KeyError:
         raise ValueError("is neither true nor false. Write TRUE or FALSE") from None
+
+
+def is_target_word(word: str) -> bool:
+    """Whether a cell is `target`, `nontarget` or one of their other spellings."""
+    return word.lower() in _TARGETS
+
+
+def is_number(word: str) -> bool:
+    return bool(_PLAIN.fullmatch(word.translate(_TYPOGRAPHY).lower()))
+
+
+def id_key(name: str) -> str | Decimal:
+    """Equal for ids that differ only in letter case, or as `007`, `7` and `7.0` do."""
+    return Decimal(name.replace(",", ".")) if _NUMERIC_ID.fullmatch(name) else name.casefold()
 
 
 def marks_shown(words: Iterable[str]) -> tuple[set[str], set[str]]:

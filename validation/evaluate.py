@@ -75,23 +75,38 @@ def evaluate(
     trials: Path | str | pd.DataFrame,
     out: Path | str | None = None,
     *,
+    key: Path | str | None = None,
+    values: Literal["score", "log10_lr", "ln_lr", "lr"] | None = None,
+    speaker_before: str | None = None,
     system: str | None = None,
     method: Literal["logistic", "density"] = "logistic",
     folds: int = 8,
     seed: int = 0,
 ) -> Evaluation:
-    """Evaluate a table of trials and, given `out`, write the results there.
+    """Measure the validity and precision of a system's scores or likelihood ratios.
 
-    `system` is the one to report: by default "fused" if there is one, or else the first. `method`, `folds`
-    and `seed` matter only for raw scores.
+    Args:
+        trials: a table with a row for each trial, or a score file in Kaldi's, VoxCeleb's or NIST's format.
+        out: the folder for the results. Without it, nothing is written.
+        key: a second file that says which trials are of one speaker.
+        values: what the numbers in a file without a header are. By default they are raw scores.
+        speaker_before: the character that ends the speaker's id in the name of each recording.
+        system: the system to report. By default it is "fused" if there is one, or else the first.
+        method: how raw scores are calibrated.
+        folds: the number of folds in which raw scores are cross-validated.
+        seed: the seed with which those folds are dealt.
+
+    Returns:
+        The trials with their log10 LRs, and the figures of each system.
     """
     source = trials if isinstance(trials, pd.DataFrame) else Path(trials)
-    inputs = [source] if isinstance(source, Path) else []
+    key = None if key is None else Path(key)
+    inputs = [path for path in (source, key) if isinstance(path, Path)]
     if out is not None:
         check_folder(Path(out), inputs=inputs)
     if method not in ("logistic", "density") or folds < 3:
         raise InputError("The method must be logistic or density, with at least 3 folds.")
-    table, column = read_trials(source)
+    table, column = read_trials(source, key=key, values=values, speaker_before=speaker_before)
     name = inputs[0].name if inputs else "A DataFrame"
     systems = list(table["system"].unique())
     if not systems:
@@ -114,9 +129,10 @@ def evaluate(
             "result.json": partial(write_json, evaluation.result()),
             **documents(evaluation.report()),
         }
+        reading = {"values": values, "speaker_before": speaker_before}
         record = {
             "command": "evaluate",
-            "settings": {"system": reported, **calibration},
+            "settings": {"system": reported, **calibration} | {k: v for k, v in reading.items() if v},
             "versions": {package: version(package) for package in ("voxlib", "numpy", "scipy", "pandas")},
         }
         publish(Path(out), writers, inputs=inputs, record=record)
@@ -207,7 +223,8 @@ def _warnings(evaluation: Evaluation) -> list[str]:
         if not evaluation.calibration["by_speaker"]:
             warnings.append(
                 "The trials name no speakers, so they could not be cross-validated by speaker. If a speaker "
-                "is in several trials, these figures are too good. Add questioned_speaker and known_speaker."
+                "is in several trials, these figures are too good. Add questioned_speaker and known_speaker"
+                f"{', or use --speaker-before' if 'questioned' in trials else ''}."
             )
         for system in evaluation.assessment.systems:
             rows = trials["system"].eq(system)

@@ -17,6 +17,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from validation.cells import is_number, is_target_word
 from validation.errors import InputError
 from validation.files import open_text
 from validation.headers import MAX_COLUMNS, SEARCHED_ROWS, find_header
@@ -30,8 +31,9 @@ _LONGEST_LINE = 100_000
 @dataclass(frozen=True)
 class Source:
     header: Sequence[str]
+    #: 0 for a list without a header, whose `header` is empty cells.
     header_line: int
-    #: Empty for a workbook.
+    #: Empty for a workbook. A space stands for any run of spaces and tabs.
     separator: str
     #: Cells as text, with columns numbered from 0. Empty rows are included, so that lines can be counted.
     blocks: Iterator[pd.DataFrame]
@@ -39,8 +41,8 @@ class Source:
 
 
 @contextmanager
-def open_source(path: Path, wanted: Sequence[str]) -> Iterator[Source]:
-    """Open a table by what it holds, whatever its name ends in."""
+def open_source(path: Path, wanted: Sequence[str], *, lists: bool = False) -> Iterator[Source]:
+    """Open a table by what it holds, whatever its name ends in. `lists` is as in `read_table`."""
     with path.open("rb") as stream:
         start = stream.read(4)
     if start == b"\xd0\xcf\x11\xe0":
@@ -51,10 +53,10 @@ def open_source(path: Path, wanted: Sequence[str]) -> Iterator[Source]:
         raise InputError(f"{path}: is larger than the limit of {MAX_TEXT_BYTES >> 30} GB. Split the table.")
     else:
         with open_text(path) as text:
-            yield _delimited(path, text, wanted)
+            yield _delimited(path, text, wanted, lists=lists)
 
 
-def _delimited(path: Path, text: TextIO, wanted: Sequence[str]) -> Source:
+def _delimited(path: Path, text: TextIO, wanted: Sequence[str], *, lists: bool) -> Source:
     top = [text.readline(_LONGEST_LINE) for _ in range(SEARCHED_ROWS)]
     if any(len(line) == _LONGEST_LINE for line in top):
         raise InputError(f"{path}: has a line of over {_LONGEST_LINE:,} characters. Is it a table?")
@@ -63,19 +65,58 @@ def _delimited(path: Path, text: TextIO, wanted: Sequence[str]) -> Source:
         separators, top[0] = declared[1], "\n"
     candidates = []
     for separator in separators:
-        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top]
-        fit, index = find_header(rows, wanted)
+        fit, index = find_header([_split(line, separator) for line in top], wanted)
         candidates.append((fit, index, separator))
     fit, index, separator = max(candidates, key=lambda candidate: candidate[0])
     if not fit[1]:
         raise InputError(f"{path}: is empty. It needs a header row and a row for each entry.")
+    if lists and not fit[0]:
+        return _list(path, top, text, wanted)
     if fit == (1, 1) and not declared:  # one column: its commas can only be decimal commas
         separator = "\t"
     reader = csv.reader(top[index:], delimiter=separator, skipinitialspace=True)
     header = next(reader)
+    _check_width(path, index + 1, header)
     below = index + reader.line_num
     blocks = _text_blocks(path, "".join(top[below:]), text, separator, len(header), below + 1)
     return Source(header, index + 1, separator, blocks, below + 1)
+
+
+def _list(path: Path, top: list[str], text: TextIO, wanted: Sequence[str]) -> Source:
+    """A file that may have spaces between its cells, and has no header if its first row holds values."""
+
+    def values(row: list[str]) -> int:
+        return sum(is_number(cell.strip()) or is_target_word(cell.strip()) for cell in row)
+
+    def fit(separator: str) -> tuple[int, int]:
+        row = _split(top[index], separator)
+        return values(row), min(len(row), 3)
+
+    (names, _), index = find_header([_split(line, " ") for line in top], wanted)
+    separator = " "
+    if names < 2:
+        index = next((at for at, line in enumerate(top) if line.strip() and line[0] != "#"), 0)
+        separator = "\t" if top[index].count("\t") > 1 else max("\t;,| ", key=fit)
+    first = _split(top[index], separator)
+    _check_width(path, index + 1, first)
+    headed = names > 1 or not values(first)
+    below = index + headed
+    blocks = _text_blocks(path, "".join(top[below:]), text, separator, len(first), below + 1)
+    return Source(first if headed else [""] * len(first), below * headed, separator, blocks, below + 1)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = " ".join(line.split())
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _check_width(path: Path, line: int, row: Sequence[str]) -> None:
+    if any(cell.strip() for cell in row[MAX_COLUMNS:]):
+        raise InputError(
+            f"{path}, line {line}: the table has more than the limit of {MAX_COLUMNS} columns. "
+            "Delete the columns that are not needed."
+        )
 
 
 def _text_blocks(
@@ -92,7 +133,7 @@ def _text_blocks(
             try:
                 yield _parse(block, separator, width)
             except pd.errors.ParserError:
-                widest = max(map(len, csv.reader(io.StringIO(block), delimiter=separator)))
+                widest = max(map(len, _rows(block, separator)))
                 yield _parse(block, separator, min(max(widest, width), MAX_COLUMNS))
         except (pd.errors.ParserError, csv.Error) as error:
             faulty = (row.count('"') % 2 or row.count(separator) >= MAX_COLUMNS for row in block.split("\n"))
@@ -105,11 +146,17 @@ def _text_blocks(
         block = ""
 
 
+def _rows(block: str, separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        return map(str.split, io.StringIO(block))
+    return csv.reader(io.StringIO(block), delimiter=separator)
+
+
 def _parse(block: str, separator: str, width: int) -> pd.DataFrame:
     """Split rows of at most `width` cells. A first row of that width makes pandas refuse longer ones."""
     return pd.read_csv(
         io.BytesIO((separator.join("x" * width) + "\n" + block).encode()),
-        sep=separator,
+        sep=r"\s+" if separator == " " else separator,
         header=None,
         dtype=object,
         na_filter=False,
@@ -159,7 +206,12 @@ def _sheet_cells(path: Path, sheet: Any) -> NDArray[np.object_]:
     # Public iteration would create every cell up to the last formatted one, which may be in row 1,048,576.
     filled = [cell for cell in sheet._cells.values() if cell.value is not None]
     height, width = max(cell.row for cell in filled), max(cell.column for cell in filled)
-    if width > MAX_COLUMNS or height * width > 20_000_000:
+    if width > MAX_COLUMNS:
+        raise InputError(
+            f"{path}: has cells as far as column {width}, and the limit is {MAX_COLUMNS} columns. "
+            "Delete the columns that are not needed."
+        )
+    if height * width > 20_000_000:
         raise InputError(f"{path}: has cells as far as row {height}, column {width}. Delete the stray ones.")
     results = _load(path, values=True)[sheet.title] if any(c.data_type == "f" for c in filled) else sheet
     cells = np.full((height, width), "", dtype=object)

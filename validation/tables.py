@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from validation import cells
 from validation.errors import InputError
 from validation.files import atomic, reading
+from validation.formulas import protected, restored
 from validation.headers import column_name, name_columns
 from validation.table_sources import Source, open_source
 
@@ -47,6 +48,8 @@ class TextTable:
     _pieces: Mapping[str, Sequence[_Piece]]
     _separator: str
     _wanted: Sequence[str]
+    #: Without a header, the columns are called `column 1`, `column 2` and so on.
+    headed: bool = True
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -62,6 +65,18 @@ class TextTable:
     def frame(self) -> pd.DataFrame:
         """All cells as text, "" where empty. For millions of rows, use `columns` and `labels` instead."""
         return pd.DataFrame({name: np.asarray(self.labels(name), dtype=object) for name in self._pieces})
+
+    def renamed(self, names: Mapping[str, str]) -> "TextTable":
+        """The same table, with some columns under new names."""
+        return replace(
+            self,
+            _pieces={names.get(name, name): pieces for name, pieces in self._pieces.items()},
+            _wanted=[names.get(name, name) for name in self._wanted],
+        )
+
+    def sample(self, column: str) -> list[str]:
+        """The first few thousand different cells of a column."""
+        return self._pieces[column][0].joined.split("\0", _SAMPLED_CELLS)[:_SAMPLED_CELLS]
 
     def labels(self, column: str) -> "pd.Categorical[str]":
         """A column of text that repeats, such as speakers, at a few bytes a row."""
@@ -92,7 +107,7 @@ class TextTable:
         return self._convert(column, cells.flag, lambda words: np.full(len(words), np.nan)).astype(bool)
 
     def _marks(self, column: str) -> tuple[set[str], set[str]]:
-        return cells.marks_shown(self._pieces[column][0].words[:_SAMPLED_CELLS])
+        return cells.marks_shown(self.sample(column))
 
     def _convert(
         self, column: str, one: Callable[[str], float], many: Callable[[list[str]], NDArray[np.float64]]
@@ -125,13 +140,23 @@ class TextTable:
         return result
 
 
-def read_table(path: Path, *, required: Sequence[str], known: Sequence[str] = (), max_rows: int) -> TextTable:
+def read_table(
+    path: Path,
+    *,
+    required: Sequence[str],
+    known: Sequence[str] = (),
+    also: Sequence[str] = (),
+    max_rows: int,
+    lists: bool = False,
+) -> TextTable:
     """Read CSV, TSV or xlsx. The header is the row that holds most of the `required` and `known` names.
 
-    Those columns get the caller's spelling; others are kept, named by `column_name`.
+    Those columns get the caller's spelling; others are kept, named by `column_name`. The names in `also`
+    help to find the header, but a column that only resembles one is no error. With `lists`, a text file
+    may have spaces between its cells, and may have no header.
     """
     wanted = [*required, *known]
-    with reading(path), open_source(path, wanted) as source:
+    with reading(path), open_source(path, [*wanted, *also], lists=lists) as source:
         names = name_columns(path, source.header_line, source.header, required, known)
         blocks = []
         rows = 0
@@ -148,7 +173,8 @@ def read_table(path: Path, *, required: Sequence[str], known: Sequence[str] = ()
         if name or any(piece.joined.strip("\0") for piece in column):
             columns[name or f"column {position + 1}"] = column
     lines = np.concatenate([lines for lines, _ in blocks])
-    return TextTable(path, lines, columns, source.separator, [name for name in wanted if name in columns])
+    found = [name for name in wanted if name in columns]
+    return TextTable(path, lines, columns, source.separator, found, headed=source.header_line > 0)
 
 
 def _packed(
@@ -162,7 +188,10 @@ def _packed(
         for position in block.columns:
             codes, distinct = pd.factorize(block[position].to_numpy())
             words = list(map(str.strip, distinct))
-            pieces.append(_Piece("\0".join(words), codes.astype(np.min_scalar_type(len(words)))))
+            joined = "\0".join(words)
+            if "'" in joined:
+                joined = "\0".join(map(restored, words))
+            pieces.append(_Piece(joined, codes.astype(np.min_scalar_type(len(words)))))
             filled.append(np.fromiter(map(bool, words), bool, len(words))[codes])
             if "\n" in "".join(distinct):
                 breaks[int(position)] = np.array([word.count("\n") for word in distinct])[codes]
@@ -192,10 +221,20 @@ def _kept(piece: _Piece, keep: NDArray[np.bool_]) -> _Piece:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write UTF-8 with commas, decimal points and every digit. A missing value is an empty cell."""
-    texts = (column for _, column in frame.items() if column.dtype.kind == "O")
-    # Before Python 3.13 the csv module leaves a cell with a lone carriage return unquoted.
-    returns = any("\r" in str(cell) for column in texts for cell in column.unique())
+    """Write UTF-8 with commas, decimal points and every digit. A missing value is an empty cell.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe before it, which `read_table` removes.
+    """
+    frame = frame.copy(deep=False)
+    frame.columns = frame.columns.map(_as_text)
+    returns = False
+    for position, (_, column) in enumerate(list(frame.items())):
+        if column.dtype.kind == "O":
+            distinct = column.unique()
+            # Before Python 3.13 the csv module leaves a cell with a lone carriage return unquoted.
+            returns = returns or any("\r" in str(cell) for cell in distinct)
+            if any(_as_text(cell) is not cell for cell in distinct):
+                frame.isetitem(position, column.astype(object).map(_as_text).to_numpy())
     with atomic(path) as temporary:
         frame.to_csv(
             temporary,
@@ -205,3 +244,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
             lineterminator="\n",
             quoting=csv.QUOTE_ALL if returns else csv.QUOTE_MINIMAL,
         )
+
+
+def _as_text(cell: object) -> object:
+    return protected(cell) if isinstance(cell, str) else cell

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from validation.arrays import LN10, Bools, Floats, encode, labels
+from validation.cells import id_key
 from validation.errors import InputError
 from validation.precision import independent_groups
-from validation.tables import TextTable, read_table
+from validation.score_lists import VALUES, answers_from_key, read_scores
+from validation.tables import TextTable
 
 MAX_TRIALS = 20_000_000
 MAX_SYSTEMS = 100
@@ -17,7 +19,6 @@ _MOST_GROUP_NAMES = 500_000
 UNNAMED = "unnamed"
 SPEAKERS = ["questioned_speaker", "known_speaker"]
 _SESSIONS = ["questioned_session", "known_session"]
-_VALUES = ["log10_lr", "ln_lr", "lr", "score"]
 _NAMES = ["system", "questioned", "known", *SPEAKERS, *_SESSIONS, "group", "reason"]
 _NUMBERS = ["log10_lr_unbounded", "questioned_duration"]
 
@@ -54,19 +55,29 @@ class _FrameTable:
 _Table = TextTable | _FrameTable
 
 
-def read_trials(source: Path | pd.DataFrame) -> tuple[pd.DataFrame, str]:
+def read_trials(
+    source: Path | pd.DataFrame,
+    *,
+    key: Path | None = None,
+    values: str | None = None,
+    speaker_before: str | None = None,
+) -> tuple[pd.DataFrame, str]:
     """The trials, and the name of the column whose values are judged.
 
     The trials have `line`, `system`, `same_speaker`, either `log10_lr` or only `score`, and whichever other
-    known columns were given.
+    known columns were given. The options are those of `evaluate`.
     """
     table: _Table
+    if values not in (None, *VALUES):
+        raise InputError(f"The values cannot be {values!r}. Choose from {', '.join(VALUES)}.")
     if isinstance(source, pd.DataFrame):
+        if key or values:
+            raise InputError("`key` and `values` describe files. Give a DataFrame the columns that it needs.")
         table = _FrameTable(source)
     else:
-        known = [*_VALUES, "same_speaker", *_NAMES, *_NUMBERS]
-        table = read_table(source, required=[], known=known, max_rows=MAX_TRIALS)
-    given = [column for column in _VALUES if column in table]
+        known = [*VALUES, "same_speaker", *_NAMES, *_NUMBERS]
+        table = read_scores(source, known, values=values, max_rows=MAX_TRIALS)
+    given = [column for column in VALUES if column in table]
     if not given:
         raise InputError(f"{table.path}: has no values to judge. Head a column log10_lr, ln_lr, lr or score.")
     trials = pd.DataFrame({"line": table.lines})
@@ -78,9 +89,12 @@ def read_trials(source: Path | pd.DataFrame) -> tuple[pd.DataFrame, str]:
         trials.insert(1, "system", pd.Series(UNNAMED, trials.index, "category"))
     if trials["system"].nunique() > MAX_SYSTEMS:
         raise InputError(f"{table.path}: has more than the limit of {MAX_SYSTEMS} systems. Split the table.")
-    for column in ("system", *SPEAKERS):
-        _check_spelling(table, trials, column)
-    trials["same_speaker"] = _same(table, trials)
+    if speaker_before:
+        _add_speakers(table, trials, speaker_before)
+    stated = _stated_answers(table, key)
+    _check_spelling(table, trials, ["system"])
+    _check_spelling(table, trials, [name for name in SPEAKERS if name in trials], stated)
+    trials["same_speaker"] = _same(table, trials, stated)
     _group(table, trials)
     if "score" in table:
         trials["score"] = table.numbers("score")
@@ -102,31 +116,65 @@ def _refuse(table: _Table, faulty: Bools, problem: str) -> None:
         raise InputError(f"{table.path}, {place} {table.lines[faulty.argmax()]}{more}: {problem}")
 
 
-def _check_spelling(table: _Table, trials: pd.DataFrame, column: str) -> None:
-    """Two systems that differ only in letter case are probably one, and so are two such speakers."""
-    if column not in trials or (column in SPEAKERS and "same_speaker" in table):
-        return
-    columns = [name for name in (SPEAKERS if column in SPEAKERS else [column]) if name in trials]
-    spellings: dict[str, str] = {}
-    for name in (name for each in columns for name in trials[each].cat.categories):
-        if (other := spellings.setdefault(name.casefold(), name)) != name:
-            problem = f"{name!r} and {other!r} differ only in letter case. Spell them alike, or rename one."
+def _add_speakers(table: _Table, trials: pd.DataFrame, mark: str) -> None:
+    """Take each speaker from the start of a recording's name, as in VoxCeleb's `id10270/video/1.wav`."""
+    for side, column in zip(("questioned", "known"), SPEAKERS, strict=True):
+        if side not in trials or column in trials:
+            raise InputError(
+                f"{table.path}: --speaker-before needs the names of both recordings of each trial, and no "
+                "columns of speakers. Leave it out."
+            )
+        trials[column] = trials[side].map(lambda name: name.partition(mark)[0]).astype("category")
+
+
+def _stated_answers(table: _Table, key: Path | None) -> Bools | None:
+    """Which trials are of one speaker, if a column or a key says so."""
+    own = table.flags("same_speaker") if "same_speaker" in table else None
+    if key is None or not isinstance(table, TextTable):
+        return own
+    answers = answers_from_key(table, key, max_rows=MAX_TRIALS)
+    if own is not None:
+        _refuse(table, own != answers, f"the key {key} gives the opposite answer. Correct one of them.")
+    return answers
+
+
+def _check_spelling(
+    table: _Table, trials: pd.DataFrame, columns: list[str], stated: Bools | None = None
+) -> None:
+    """Names such as `Ann` and `ann`, or `007` and `7`, are probably one, unless a trial says otherwise."""
+    spellings: dict[object, str] = {}
+    for column in columns:
+        for name in trials[column].cat.categories:
+            if (other := spellings.setdefault(id_key(name), name)) == name:
+                continue
+            if stated is not None and len(columns) == 2:
+                first, second = (trials[each] for each in columns)
+                opposed = (first.eq(name) & second.eq(other)) | (first.eq(other) & second.eq(name))
+                if (opposed & ~stated).any():
+                    continue
+            cause = (
+                "differ only in letter case"
+                if name.casefold() == other.casefold()
+                else "are one number in two spellings, as happens when Excel saves ids"
+            )
+            problem = f"{name!r} and {other!r} {cause}. Spell them alike, or rename one."
             _refuse(table, trials[column].eq(name).to_numpy(), problem)
 
 
-def _same(table: _Table, trials: pd.DataFrame) -> Bools:
+def _same(table: _Table, trials: pd.DataFrame, stated: Bools | None) -> Bools:
     if not all(column in trials for column in SPEAKERS):
-        if "same_speaker" not in table:
+        if stated is None:
             raise InputError(
                 f"{table.path}: does not say which trials are of one speaker. Add a column same_speaker, or "
-                "both questioned_speaker and known_speaker."
+                "both questioned_speaker and known_speaker. If a second file holds the answers, name it "
+                "with --key."
             )
-        return table.flags("same_speaker")
+        return stated
     (questioned, known), _ = encode(*(trials[column] for column in SPEAKERS))
     same: Bools = questioned == known
-    if "same_speaker" in table:
+    if stated is not None:
         problem = "same_speaker contradicts the speakers' names. Correct whichever is wrong."
-        _refuse(table, table.flags("same_speaker") != same, problem)
+        _refuse(table, stated != same, problem)
     return same
 
 

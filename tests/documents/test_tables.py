@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from validation import table_sources
 from validation.errors import InputError
+from validation.formulas import restored
 from validation.tables import read_table, write_csv
 
 
@@ -94,6 +95,7 @@ def test_flags_and_all_their_faults(read):
         ("speaker,start\na,1\nb,1,5\n", "line 3: the row has more cells"),
         ('speaker,start\na,1\n"b,1\nc,2\n', "line 3: a quotation mark"),
         ('speaker,start\n"a,1\n"b,2\n', "line 2: the cell under 'speaker'"),
+        pytest.param("speaker" + ",x" * 500 + "\na\n", "limit of 500 columns", id="501 columns"),
         ("speaker\n" + "a\n" * 1001, "limit of 1,000 rows"),
     ],
 )
@@ -128,9 +130,31 @@ def test_workbook(read, tmp_path):
     assert (table.numbers("start").tolist(), table.lines.tolist()) == ([1.234, 2, 3], [4, 5, 6])
 
 
-@given(st.lists(st.tuples(st.text('a,"\r\n ə='), st.floats(allow_nan=False)), min_size=1))
+@given(st.lists(st.tuples(st.text("a,\"\r\n ə='@-1"), st.floats(allow_nan=False)), min_size=1))
 def test_csv_is_read_back_exactly(tmp_path_factory, rows):
     path = tmp_path_factory.mktemp("csv") / "t.csv"
     write_csv(pd.DataFrame(rows), path)
     with path.open(encoding="utf-8", newline="") as stream:
-        assert [(text, float(number)) for text, number in list(csv.reader(stream))[1:]] == rows
+        assert [(restored(text), float(number)) for text, number in list(csv.reader(stream))[1:]] == rows
+
+
+def test_the_last_column_within_the_limit_is_read(read, tmp_path):
+    assert read("x," * 499 + "speaker,,,\n" + "," * 499 + "a\n").frame["speaker"].tolist() == ["a"]
+    book = openpyxl.Workbook()
+    book.active.append(["speaker", *"x" * 500])
+    book.save(tmp_path / "t")
+    with pytest.raises(InputError, match="limit is 500 columns"):
+        read()
+
+
+@pytest.mark.parametrize("dtype", [object, "category", "string"])
+def test_formulas_are_written_as_text_and_read_back(read, tmp_path, dtype):
+    formulas = ["=1+1.wav", "+A1", "-2+3", "@SUM(A1)", "@1+1.wav", "-cmd|' /C x'!A0", "'=1+1"]
+    harmless = ["@", "@U", "@:", "@\\", "@`", "@_+", "-", "-1", "-2.5e-07", "'a", "a=b"]
+    frame = pd.DataFrame({"speaker": pd.Series(formulas + harmless, dtype=dtype), "start": -1.5, "=a": None})
+    write_csv(frame, tmp_path / "t")
+    written = pd.read_csv(tmp_path / "t")
+    assert written["speaker"].tolist() == [f"'{text}" for text in formulas] + harmless
+    assert written["start"].eq(-1.5).all() and written["'=a"].isna().all()
+    assert read().frame["speaker"].tolist() == frame["speaker"].tolist() == formulas + harmless
+    assert read("speaker\n=1+1.wav\n").frame["speaker"].tolist() == ["=1+1.wav"]
