@@ -90,3 +90,21 @@ def test_only_an_earlier_result_is_ever_replaced(wav, run, cli, tmp_path):
 def test_bad_options_write_nothing(wav, cli, tmp_path, options):
     assert cli("process", wav(tones(200)).audio, "--out", tmp_path / "out.wav", *options).status == 2
     assert [path.name for path in tmp_path.iterdir()] == ["a.wav"]
+
+
+@pytest.mark.parametrize("text", [b"my notes", b"\xff\xfe", b'{"output": {"path": "out.wav"}}', b""])
+def test_a_users_file_with_the_logs_name_is_kept(wav, cli, tmp_path, text):
+    (tmp_path / "out.log.json").write_bytes(text)
+    outcome = cli("process", wav(tones(200)).audio, "--out", tmp_path / "out.wav")
+    assert outcome.status == 2 and "out.log.json" in outcome.err
+    assert (tmp_path / "out.log.json").read_bytes() == text and not (tmp_path / "out.wav").exists()
+
+
+def test_an_earlier_log_is_replaced_unless_the_user_added_to_it(wav, run, cli, tmp_path):
+    recording, log = wav(tones(200)), tmp_path / "out.log.json"
+    run(recording)
+    (tmp_path / "out.wav").unlink()
+    run(recording)
+    log.write_text(json.dumps(json.loads(log.read_bytes()) | {"remark": "checked"}), encoding="utf-8")
+    assert cli("process", recording.audio, "--out", tmp_path / "out.wav").status == 2
+    assert "checked" in log.read_text(encoding="utf-8")

@@ -14,17 +14,17 @@ app.add_typer(inspect.app)
 
 @app.command()
 def manifest(
-    folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder with one folder per speaker.")],
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="The folder that holds the recordings.")],
     out: Annotated[Path, Option(metavar="FILE", help="The new manifest, .csv or .xlsx.")],
+    pattern: Annotated[
+        str | None,
+        Option(metavar="P", help='How the files are named, such as "{speaker}({session})_{condition}".'),
+    ] = None,
 ) -> None:
-    """Write a first manifest from a folder per speaker."""
-    from voxlib.recordings.manifest import make_manifest
+    """Write a first manifest from a folder per speaker, or from the files' names."""
+    from voxlib.recordings.listing import make_manifest, summary
 
-    recordings = make_manifest(folder, out)
-    typer.echo(
-        f"{out}: {len(recordings)} recordings of {len({row.speaker for row in recordings})} speakers.\n"
-        "Check the columns session and condition: recordings made on one occasion need the same session."
-    )
+    typer.echo(summary(make_manifest(folder, out, pattern=pattern), out))
 
 
 @app.command()

@@ -1,17 +1,18 @@
 """Lists of recordings: manifests, tables of pairs, and folders."""
 
-import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from validation.cells import id_key
 from validation.errors import InputError
-from validation.files import atomic
 from voxlib.recordings.choices import fold
-from voxlib.recordings.decoding import AUDIO_SUFFIXES
+from voxlib.recordings.listing import audio_files, make_manifest
 from voxlib.recordings.model import Recording
 from voxlib.recordings.rows import GROUPS, READING_COLUMNS, Rows, chosen
+
+__all__ = ["gather", "is_table", "make_manifest", "read_manifest", "read_pairs"]
 
 MAX_ROWS = 1_000_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -117,76 +118,6 @@ def is_table(path: str | Path) -> bool:
     return Path(path).suffix.lower() in TABLE_SUFFIXES
 
 
-def audio_files(folder: Path) -> list[Path]:
-    """The audio in a folder and below it, by name, without hidden files. Links to folders are followed."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename}: cannot be listed ({error.strerror}). Check the folder.")
-
-    found = []
-    for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
-        here = Path(parent).resolve()
-        folders[:] = [n for n in folders if n[0] != "." and not here.is_relative_to((here / n).resolve())]
-        found += [Path(parent, n) for n in files if n[0] != "." and Path(n).suffix.lower() in AUDIO_SUFFIXES]
-    if not found:
-        raise InputError(f"{folder}: holds no audio files. Check the path.")
-    return sorted(found, key=lambda path: path.parts)
-
-
-def make_manifest(folder: Path, out: Path) -> list[Recording]:
-    """Write a first manifest, as CSV or xlsx, from FOLDER/speaker/audio or FOLDER/speaker/session/audio."""
-    if out.suffix.lower() not in (".csv", ".xlsx"):
-        raise InputError(f"{out}: a manifest is written as .csv or .xlsx. Give --out one of these endings.")
-    if out.exists():
-        raise InputError(f"{out}: exists already, and may hold your edits. Give another --out, or delete it.")
-    recordings = []
-    for path in audio_files(folder):
-        speaker, session, *_ = (*path.relative_to(folder).parts[:-1], "", "")
-        recordings.append(Recording(_from(out.parent, path), path, speaker=speaker, session=session))
-    if loose := [recording.audio.name for recording in recordings if not recording.speaker]:
-        raise InputError(
-            f"{folder}: {len(loose)} audio files lie in no speaker's folder, such as {loose[0]}. "
-            "Move each into a folder named after its speaker."
-        )
-    table = [["audio", *GROUPS], *([r.name, r.speaker, r.session, ""] for r in recordings)]
-    with atomic(out) as temporary:
-        (_write_csv if out.suffix.lower() == ".csv" else _write_xlsx)(table, temporary)
-    return recordings
-
-
-def _from(folder: Path, path: Path) -> str:
-    whole = path.parent.resolve() / path.name
-    try:
-        return Path(os.path.relpath(whole, folder.resolve())).as_posix()
-    except ValueError:  # On another drive.
-        return whole.as_posix()
-
-
-def _write_csv(table: list[list[str]], path: Path) -> None:
-    import csv
-
-    if formulas := [cell for row in table for cell in row if cell.startswith(("=", "+", "-", "@"))]:
-        raise InputError(f"{formulas[0]}: Excel would take this name for a formula. Write an .xlsx instead.")
-    # Excel reads a CSV as UTF-8 only after a byte-order mark.
-    plain = all(cell.isascii() for row in table for cell in row)
-    with path.open("w", encoding="utf-8" if plain else "utf-8-sig", errors="replace", newline="") as stream:
-        csv.writer(stream).writerows(table)
-
-
-def _write_xlsx(table: list[list[str]], path: Path) -> None:
-    from openpyxl import Workbook
-
-    book = Workbook()
-    sheet = book.worksheets[0]
-    for row in table:
-        sheet.append(row)
-    for cells in sheet.iter_rows():
-        for cell in cells:
-            cell.data_type, cell.number_format = "s", "@"
-    sheet.column_dimensions["A"].width = 60
-    book.save(path)
-
-
 def _part(recording: Recording) -> tuple[object, ...]:
     """What makes two rows the same speech."""
     names = (fold(name or "") for name in (recording.turn, recording.tier))
@@ -198,17 +129,26 @@ def _part(recording: Recording) -> tuple[object, ...]:
 def _check_spellings(rows: Rows) -> None:
     """Two spellings of one speaker or session would let a voice be compared with itself as another."""
     for column in (name for name in GROUPS if name in rows.table):
-        spellings: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+        spellings: dict[tuple[str, object], dict[str, int]] = defaultdict(dict)
         for row, cells in enumerate(rows.cells):
             within = cells.get("speaker", "") if column == "session" else ""
-            spellings[within, fold(cells[column]).replace(" ", "").rstrip(".")].setdefault(cells[column], row)
+            spellings[within, id_key(_plain(cells[column]))].setdefault(cells[column], row)
         for (first, line), *others in (found.items() for found in spellings.values()):
             for other, row in others:
+                cause = (
+                    "case, spaces or a full stop"
+                    if _plain(other) == _plain(first)
+                    else "how the number is written, as happens when Excel saves ids"
+                )
                 rows.note(
                     row,
                     f"{column} '{other}' differs from '{first}' on line {rows.table.lines[line]} only in "
-                    "case, spaces or a full stop. Spell them alike, or make them clearly different.",
+                    f"{cause}. Spell them alike, or make them clearly different.",
                 )
+
+
+def _plain(name: str) -> str:
+    return fold(name).replace(" ", "").rstrip(".")
 
 
 def _selected(rows: Rows, where: Sequence[str], exclude_speakers: Sequence[str]) -> list[int]:

@@ -3,14 +3,14 @@
 import json
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
 import soundfile
 
 from validation.errors import InputError
-from validation.files import atomic, sha256
+from validation.files import atomic, read_json, sha256
 from voxlib.cache import versions
 from voxlib.recordings import cleaning
 from voxlib.recordings.audio import Audio, read_audio
@@ -20,6 +20,7 @@ from voxlib.recordings.model import WIDE, Speech
 from voxlib.recordings.spans import merge
 
 FORMAT_VERSION = 1
+_LOG_KEYS = {"format_version", "made", "input", "settings", "steps", "output", "versions"}
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,29 @@ def _check_out(audio: Path, out: Path) -> None:
     """Nothing is replaced but an earlier result, unchanged since."""
     if out.suffix.lower() != ".wav":
         raise InputError(f"{out}: the result is a WAV file. Give --out the ending .wav.")
-    if not out.exists():
-        return
-    if audio.exists() and out.samefile(audio):
+    if out.exists() and audio.exists() and out.samefile(audio):
         raise InputError(f"{out}: is the input, which is never overwritten. Give another --out.")
     log = log_path(out)
-    if not (log.is_file() and sha256(out).encode() in log.read_bytes().partition(b'"output"')[2]):
-        raise InputError(f"{out}: exists, and `voxlib process` did not make it. Give another --out.")
+    earlier = _logged_output(log)
+    if out.exists():
+        if earlier.get("sha256") != sha256(out):
+            raise InputError(
+                f"{out}: exists, and is not an unchanged result of `voxlib process`. Give another --out."
+            )
+    elif log.exists() and PureWindowsPath(str(earlier.get("path"))).name != out.name:
+        raise InputError(
+            f"{log}: exists, and is not an unchanged log of `voxlib process` for {out.name}. The new log "
+            "would replace it. Give another --out, or move that file."
+        )
+
+
+def _logged_output(path: Path) -> dict[str, Any]:
+    """What a log says of its WAV file. It is empty if there is no log, or if someone else wrote in it."""
+    try:
+        log = read_json(path)
+    except InputError:
+        return {}
+    return log["output"] if log.keys() == _LOG_KEYS and isinstance(log["output"], dict) else {}
 
 
 def _check_steps(steps: Steps) -> None:
