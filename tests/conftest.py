@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,5 +62,35 @@ def cli(capsys):
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@dataclass
+class Seen:
+    home: Path
+    #: The system calls that opened a socket for the internet.
+    sockets: list[str]
+    #: What was left in the home folder and the temporary folder.
+    files: list[Path]
+
+
+@pytest.fixture
+def watched(program, tmp_path_factory):
+    """Run a command as a new user would, where it can reach no other computer, and see what it tries."""
+    if sys.platform != "linux":
+        pytest.skip("needs Linux's namespaces")
+    apart = [program("unshare"), "--map-root-user", "--net"]
+    require(subprocess.run([*apart, "true"]).returncode == 0, "leave to make a network namespace")
+
+    def run(*command, **variables):
+        home, log = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("trace") / "log"
+        # No other variable is passed on: onnxruntime keeps quiet by itself where it finds CI set.
+        kept = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
+        trace = [program("strace"), "--follow-forks", "--seccomp-bpf", "--trace=socket", "--output", log]
+        environment = kept | {"HOME": str(home), "TMPDIR": str(home), "LANG": "C.UTF-8"} | variables
+        subprocess.run([*apart, *trace, *command], env=environment, cwd=log.parent, check=True)
+        sockets = [line for line in log.read_text().splitlines() if "AF_INET" in line]
+        return Seen(home, sockets, sorted(path for path in home.rglob("*") if path.is_file()))
 
     return run

@@ -3,12 +3,18 @@
 Each name is imported when it is first used, so that importing the package is instant.
 """
 
+import os
 from importlib import import_module
 from typing import Any
 
 from validation.errors import InputError, UnsuitableError
 from voxlib.api import make_manifest, measure, process, segment, transcribe
 from voxlib.version import __version__
+
+# These libraries report on their use unless they are told not to before they are imported. Every command,
+# worker process and cluster worker imports this package first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 _LAZY = {
     "compare": "casework.running",
