@@ -4,6 +4,8 @@ import gc
 import itertools
 import os
 import sys
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
@@ -45,6 +47,24 @@ def one_thread() -> AbstractContextManager[object]:
 def _settle(modules: int) -> None:
     """After new imports, spare a worker the search of them for garbage that joblib makes each second."""
     gc.freeze()
+
+
+def end_with(parent: int) -> None:
+    """Make this worker end with the process `parent`, which cannot see to that if it is killed."""
+
+    def watch() -> None:
+        if sys.platform == "win32":
+            import _winapi
+
+            with suppress(OSError):  # It has ended already.
+                handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
+                _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _call(
@@ -99,7 +119,9 @@ class Runner:
             return
         jobs, folder = min(self.jobs or joblib.cpu_count(), len(items)), Path.cwd()
         with self._backend(), self.bar(task, len(items)) as advance:
-            parallel = joblib.Parallel(-1 if self.scheduler else jobs, return_as="generator_unordered")
+            local = {"n_jobs": jobs, "initializer": end_with, "initargs": (os.getpid(),)}
+            workers = {"n_jobs": -1} if self.scheduler else local
+            parallel = joblib.Parallel(return_as="generator_unordered", **workers)
             calls = (joblib.delayed(_call)(function, folder, os.getpid(), *job) for job in enumerate(items))
             with closing(parallel(calls)) as results:  # Closing stops the jobs that are left.
                 for finished in results:

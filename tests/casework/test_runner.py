@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -133,6 +134,33 @@ def test_ctrl_c_stops_cleanly_and_two_runs_resume_from_one_cache(voices, tmp_pat
     assert [(one.communicate(), one.returncode)[1] for one in runs] == [0, 0]
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
     assert (tmp_path / "first/trials.csv").read_bytes() == (tmp_path / "second/trials.csv").read_bytes()
+
+
+def test_busy_and_idle_workers_end_when_their_parent_is_killed(tmp_path):
+    import psutil
+
+    code = """
+import pathlib, time, voxlib
+def job(seconds):
+    pathlib.Path(str(seconds)).touch()
+    time.sleep(seconds)
+voxlib.Runner(jobs=2).map(job, [600, 0], task="")
+"""
+    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, stderr=subprocess.DEVNULL) as parent:
+        wait_for(lambda: len(list(tmp_path.iterdir())) == 2)
+        workers = psutil.Process(parent.pid).children(recursive=True)
+        parent.kill()
+
+    def alive(worker):
+        with suppress(psutil.NoSuchProcess):
+            return worker.status() != psutil.STATUS_ZOMBIE
+
+    assert len(workers) >= 2
+    try:
+        wait_for(lambda: not any(map(alive, workers)))
+    finally:
+        for worker in filter(alive, workers):
+            worker.kill()
 
 
 def test_a_cluster_gives_identical_results_though_a_worker_is_killed(voices, tmp_path):
