@@ -14,7 +14,7 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,14 @@ def versions() -> dict[str, str]:
     for package in (__file__, validation.__file__):
         for source in sorted(Path(package).parent.rglob("*.py"), key=Path.as_posix):
             digest.update(source.read_bytes().replace(b"\r\n", b"\n"))
-    return {"voxlib": __version__, "code": digest.hexdigest()[:16]} | {n: version(n) for n in LIBRARIES}
+    return {"voxlib": __version__, "code": digest.hexdigest()[:16]} | {n: _release(n) for n in LIBRARIES}
+
+
+def _release(library: str) -> str:
+    try:
+        return version(library)
+    except PackageNotFoundError:  # Some computers cannot have onnxruntime.
+        return "not installed"
 
 
 def default_folder() -> Path:

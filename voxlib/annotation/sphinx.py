@@ -7,10 +7,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.typing import NDArray
-from pocketsphinx import Decoder
-from pocketsphinx.lm import ArpaBoLM
 
 from voxlib.annotation.pronunciation import PHONES
+from voxlib.annotation.sphinx_files import ascii_name, english, library
 
 RATE = 16000
 _FRAME = 0.01
@@ -40,20 +39,25 @@ class Listener:
     """
 
     def __init__(self, tokens: Sequence[str], variants: Mapping[str, Sequence[str]]) -> None:
-        # The lattice pass moves word boundaries to where their phones no longer fit.
-        self._decoder = Decoder(lm=None, dict=None, bestpath=False, fwdflat=False, loglevel="FATAL")
+        sphinx = library()
+        with ascii_name(english("en-us")) as sounds:
+            # The lattice pass moves word boundaries to where their phones no longer fit.
+            self._decoder = sphinx.Decoder(
+                hmm=sounds, lm=None, dict=None, bestpath=False, fwdflat=False, loglevel="FATAL"
+            )
         self._known = {phone: [phone] for phone in PHONES} | dict(variants)
         for token, ways in self._known.items():
             for number, phones in enumerate(ways, start=1):
                 self._decoder.add_word(token if number == 1 else f"{token}({number})", phones, False)
-        model = ArpaBoLM(text=" ".join(tokens), add_start=True, discount_mass=_DEPARTURE)
+        model = sphinx.lm.ArpaBoLM(text=" ".join(tokens), add_start=True, discount_mass=_DEPARTURE)
         model.grams_1.update(dict.fromkeys(PHONES, _LOOSE * len(tokens) / len(PHONES)))
         model.compute()
         with TemporaryDirectory() as folder:
             path = Path(folder) / "transcript.arpa"
             with path.open("w", encoding="ascii") as stream:
                 model.write(stream)
-            self._decoder.add_lm_file("transcript", str(path))
+            with ascii_name(path) as name:
+                self._decoder.add_lm_file("transcript", name)
         # Searches made from here on are alignments, which in noise lose their one path under the usual beams.
         for beam in ("beam", "pbeam", "wbeam"):
             self._decoder.config[beam] = 1e-120

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -29,6 +30,7 @@ def fetch_model() -> Path:
     """Download the pinned network, unless it is there already, and return its path."""
     from huggingface_hub import hf_hub_download
 
+    _check_runtime()
     target = fetched_path()
     if target.is_file() and sha256(target) == SHA256:
         return target
@@ -37,9 +39,9 @@ def fetch_model() -> Path:
             path = Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, local_dir=folder))
         except Exception as error:  # the hub's errors and its HTTP client's have no other common base
             raise InputError(
-                f"The speaker network could not be downloaded ({type(error).__name__}). On a computer with a "
-                f"network, save https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{FILE}, then name "
-                f"it with --model or copy it to {target.parent}."
+                f"The speaker network could not be downloaded ({type(error).__name__}). On a computer that "
+                f"has the internet, save https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{FILE}. "
+                f"Then name it with --model, or copy it to {target.parent}."
             ) from error
         if (found := sha256(path)) != SHA256:
             raise InputError(
@@ -55,6 +57,7 @@ def find_model(named: Path | None, expected: str | None) -> tuple[Path, str] | N
     path = named or fetched_path()
     if named is None and not path.is_file():
         return None
+    _check_runtime()
     found, expected = sha256(path), expected or (None if named else SHA256)
     if expected and found != expected:
         raise InputError(
@@ -62,3 +65,11 @@ def find_model(named: Path | None, expected: str | None) -> tuple[Path, str] | N
             "with --model, fetch it again, or change model_sha256 to accept another network."
         )
     return path, found
+
+
+def _check_runtime() -> None:
+    if find_spec("onnxruntime") is None:
+        raise InputError(
+            "The speaker network needs the library onnxruntime, which is not installed. On a Mac with an "
+            "Intel processor it exists only for Python 3.11 to 3.13, so install voxlib with one of those."
+        )
