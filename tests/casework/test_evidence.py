@@ -13,7 +13,6 @@ from voxlib.casework.evidence.territory import EDGE_LIMIT
 from voxlib.casework.population.views import View
 from voxlib.casework.settings import PopulationSource, Settings
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording
-from voxlib.recordings.quality import find_speech
 from voxlib.recordings.reading import load
 from voxlib.recordings.simulation import CONDITIONS, simulate
 from voxlib.recordings.spans import total
@@ -104,7 +103,7 @@ def test_a_short_recording_is_calibrated_on_no_more_speech_than_it_has(weigh, vo
     assert match.questioned.seconds == 5 <= finding.question.questioned.quality.net_speech
     assert match.known.seconds is None
     cut = View(WIDE, seconds=5).of(load(recording(voices.known[0])).speech)
-    assert total(find_speech(cut)) == pytest.approx(5, abs=0.3)
+    assert total(cut.spoken) == pytest.approx(5, abs=0.3)
     assert cut.vowels[-1].end <= cut.spans[-1, 1]
 
 

@@ -4,15 +4,20 @@ import numpy as np
 import pytest
 import soundfile
 
+from voxlib.recordings.activity import find_activity
 from voxlib.recordings.filters import resample
 from voxlib.recordings.fingerprint import find_copies, fingerprint
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
-from voxlib.recordings.quality import find_speech, measure_quality
+from voxlib.recordings.quality import measure_quality
 from voxlib.recordings.reading import in_band, load
-from voxlib.recordings.spans import covered, subtract, total
+from voxlib.recordings.spans import covered, merge, subtract, total
 
 TIME = np.arange(160000) / 16000
 WHITE = np.random.default_rng(0).standard_normal(640000).astype(np.float32)
+
+
+def find_speech(speech):
+    return find_activity(speech, merge([])).spoken
 
 
 def music():
@@ -47,11 +52,12 @@ def test_next_to_nothing_is_found_where_nobody_speaks(name, hiss):
 
 
 def test_speech_is_found_where_the_words_are(shared, studio):
-    found = find_speech(studio)
+    found = studio.spoken
     words = load(Recording("", shared / "speech/studio/26-495.opus")).marks.words
     starts, ends = np.array([(word.start, word.end) for word in words]).T
     assert covered(found, starts, ends).sum() > 0.9 * (ends - starts).sum() > 0.8 * total(found)
-    np.testing.assert_array_equal(find_speech(replace(studio, samples=studio.samples / 777)), found)
+    quieter = replace(studio, samples=studio.samples / 777)
+    np.testing.assert_array_equal(find_speech(quieter), find_speech(studio))
 
 
 def test_speech_is_found_only_inside_the_spans(studio):
@@ -70,7 +76,7 @@ def test_net_speech_is_alike_on_the_telephone_and_in_babble(studio):
 
 @pytest.mark.parametrize(("snr", "warning"), [(5, "50 to 120 s"), (10, "50 to 120 s"), (20, None)])
 def test_snr_and_the_speech_that_it_calls_for(wav, studio, snr, warning):
-    level = np.concatenate([studio.between(*span) for span in find_speech(studio)]).std()
+    level = np.concatenate([studio.between(*span) for span in studio.spoken]).std()
     quality = measure_quality(load(wav(studio.samples + WHITE * level / 10 ** (snr / 20))))
     assert quality.snr == pytest.approx(snr, abs=1.5)
     assert quality.band == WIDE

@@ -11,8 +11,6 @@ from voxlib.acoustics.settings import AcousticSettings
 from voxlib.acoustics.stationary import Segments, stationary_segments
 from voxlib.acoustics.vowels import VowelMeasures, measure_vowels
 from voxlib.recordings.model import Speech
-from voxlib.recordings.quality import find_speech
-from voxlib.recordings.spans import Spans
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +33,3 @@ class Analysis:
     @cached_property
     def segments(self) -> Segments:
         return stationary_segments(self.speech, self.pitch)
-
-    @cached_property
-    def activity(self) -> Spans:
-        """Rows of (start, end) where someone speaks."""
-        return find_speech(self.speech)

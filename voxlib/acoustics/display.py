@@ -44,7 +44,7 @@ def display_blocks(named: Mapping[str, Analysis], *, deferred: bool = False) -> 
         for number, draw in enumerate(drawings)
     ]
     spectra = [
-        Series(name, *long_term_spectrum(analysis)) for name, analysis in items if len(analysis.activity)
+        Series(name, *long_term_spectrum(analysis)) for name, analysis in items if len(analysis.speech.spoken)
     ]
     if spectra:
         chart = Chart("Long-term spectra", "Frequency (Hz)", "Level (dB)", spectra)
@@ -60,9 +60,9 @@ def long_term_spectrum(analysis: Analysis) -> tuple[Floats, Floats]:
     """Frequencies in Hz within the band, and the speech's mean power at each in dB below the peak."""
     speech = analysis.speech
     hertz = np.fft.rfftfreq(round(_SPECTRUM_WINDOW * speech.rate), 1 / speech.rate)
-    total = np.zeros(len(hertz))
+    total, spoken = np.zeros(len(hertz)), speech.spoken
     for times, power in power_spectra(speech, window=_SPECTRUM_WINDOW, hop=_SPECTRUM_WINDOW / 2):
-        total += power[contains(analysis.activity, times)].sum(axis=0)
+        total += power[contains(spoken, times)].sum(axis=0)
     # Nearer to half the sampling rate, the spectrum is the resampler's and not the recording's.
     kept = (hertz > speech.band.low) & (hertz < min(speech.band.high, 0.47 * speech.rate))
     return hertz[kept].astype(np.float64), decibels(total[kept])

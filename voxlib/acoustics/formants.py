@@ -106,7 +106,7 @@ def batches(count: int) -> Iterator[slice]:
 def windows(speech: Speech, times: NDArray[np.float64], duration: float) -> NDArray[np.float32]:
     """The samples around each time, (times, samples), with zeros beyond the span that holds it.
 
-    The times may come in any order. An offset is left in the samples, since Praat leaves it in.
+    The times may come in any order.
     """
     length = round(duration * speech.rate)
     rows = np.zeros((len(times), length), np.float32)

@@ -25,6 +25,9 @@ ENVELOPE_WIDTH = 300.0
 SPECTRAL_POWER = 0.6
 #: They recur at multiples of F0, so each octave above the frame's strongest peak costs this much.
 MULTIPLE_COST = 0.1
+#: A frame whose best candidate has this strength is voiced. No peak counts as more than so many times the
+#: peaks of the loud voiced frames.
+_PERIODIC, _ABOVE_VOICE = 0.6, 4.0
 
 
 @dataclass(frozen=True)
@@ -71,9 +74,11 @@ def find_candidates(speech: Speech, time: Floats, search: Search) -> Candidates:
             frequency[part, :count], strength[part, :count] = found.frequency, found.strength
             peak[part], loudest = found.level * top, max(loudest, top)
     frequency[~spoken], strength[~spoken], peak[~spoken] = np.nan, np.nan, 0
-    # Praat judges silence against the loudest sample, so that one click can silence a quiet speaker.
-    sustained = np.sort(peak)[-10:].min(initial=np.inf)
-    return Candidates(frequency, strength, peak / (min(loudest, 3 * float(sustained) or loudest) or 1))
+    # Praat judges silence against the loudest sample, so that one bang can silence a quiet speaker.
+    voiced = peak[strength[:, 0] > _PERIODIC]
+    if len(voiced):
+        loudest = min(loudest, _ABOVE_VOICE * float(np.percentile(voiced, 90)))
+    return Candidates(frequency, strength, peak / (loudest or 1))
 
 
 def _praat(samples: Singles, count: int, search: Search, low: float) -> Candidates:

@@ -1,132 +1,198 @@
-"""Where in a recording there is speech.
+"""The one decision on what in a recording is speech. Every measurement and every report follows it.
 
-Everything is judged from 300 to 3400 Hz and relative to the recording's own levels, so that neither the
-gain nor a telephone changes the answer.
+The cues say which sounds are a speaking voice, and the level says where its words begin and end. Both are
+judged within the telephone band and against the recording's own talk, so that neither the gain, nor a
+telephone, nor another sound in the file changes the answer.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import binary_dilation, binary_opening, maximum_filter1d
 
+from voxlib.recordings.cues import measure_cues
 from voxlib.recordings.model import TELEPHONE, Speech
-from voxlib.recordings.spans import Spans, intersect, merge
+from voxlib.recordings.sound_kinds import RIVALS, Kind, speech_odds
+from voxlib.recordings.spans import Spans, contains, covered, intersect, merge, subtract, total, widen
 from voxlib.recordings.spectra import decibels, power_spectra
 
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+
 WINDOW, HOP = 0.032, 0.02
-#: The width in Hz of the strips of `Frames.strips`.
-STRIP = 250
-#: Pauses up to this many seconds belong to the speech around them, as stop closures do.
-_PAUSE = 0.3
-_SHORTEST = 0.06
 #: Frames this many dB below the loudest are digital silence, and say nothing of the noise.
-_SILENT = 100.0
-#: Levels within this many dB of each other are steady.
-_STEADY = 5.0
+SILENT = 100.0
+#: Pauses up to this many seconds belong to the speech around them, as stop closures do. As many seconds of a
+#: longer pause are kept on each side of the speech, for its weak beginnings and ends.
+_PAUSE = 0.3
+#: A longer gap between two stretches of speech, in seconds, is no pause within the talk.
+_LONGEST_PAUSE = 1.5
+_SHORTEST = 0.06
+#: Levels within this many dB of each other are steady. Nobody holds such a level for more than `_HELD` s.
+_STEADY, _HELD = 5.0, 3.0
 #: The dB by which speech stands above the noise: the least over even noise, the most over babble.
 _MARGINS = (3.5, 7.5)
 #: Speech reaches this many dB below its own loud frames.
 _DEPTH = 28.0
-#: The seconds over which the noise is taken to be steady.
+#: The seconds of talk over which the noise is taken to be steady.
 _NOISE_SPAN = 30.0
-#: No one holds a level within `_STEADY` dB, or the same partials, for longer than this in speaking.
-_HELD = 3.0
-_LAG = 6
+#: A sound is not speech if its log odds lie this far below the talk's median. Echo and noise blur the cues of
+#: a whole recording, so the threshold follows the talk, within these limits.
+_BELOW_TALK, _THRESHOLDS = 3.0, (-1.0, 3.5)
+#: The most that one frame's log odds count, and the cost of a change between speech and another sound.
+_MOST_EVIDENCE, _SWITCH = 6.0, 40.0
+#: The frames by which another sound is followed into the speech that it touches.
+_SPILL = 5
+#: The seconds that are kept on each side of a marked stretch, so that an analysis window fits there.
+_AROUND_MARKS = 0.05
+#: An unvoiced sound this many dB above the talk's loud frames is a bang.
+_BANG = 12.0
+#: The line is dead where it is this many dB quieter than the pauses of the talk.
+_DEAD = 8.0
 
 
 @dataclass(frozen=True)
-class Frames:
-    """What is kept of each frame. Every array has one row per frame."""
+class Activity:
+    """What a recording holds when. Each value has rows of (start, end) in seconds."""
 
-    times: NDArray[np.float64]
-    #: The power in strips of `STRIP` Hz from 0 Hz up, without the two lowest bins.
-    strips: NDArray[np.float32]
-    #: The power from 300 to 3400 Hz, in dB.
-    level: NDArray[np.float64]
-    #: Whether one or two sinusoids hold nearly all of that power.
-    tonal: NDArray[np.bool_]
-    #: The correlation of the spectrum's fine structure with that of `_LAG` frames before.
-    sustain: NDArray[np.float32]
-
-    @property
-    def audible(self) -> NDArray[np.bool_]:
-        return self.level > -_SILENT
+    #: Where someone speaks.
+    spoken: Spans
+    #: What is measured: the speech, and the first and last moments of the pauses beside it.
+    used: Spans
+    #: The pauses within the talk, in which the noise is measured.
+    background: Spans
+    #: All that is not used, by its kind.
+    left_out: dict[Kind, Spans]
 
 
-def analyse(speech: Speech) -> Frames:
-    width = round(STRIP * WINDOW)
-    count = speech.rate // 2 // STRIP
-    none = np.zeros(0, np.float32)
-    parts = [(np.zeros(0), none.reshape(0, count), none, np.zeros(0, bool), none)]
-    for times, power in power_spectra(speech, window=WINDOW, hop=HOP):
-        power[:, :2] = 0
-        band = power[:, round(TELEPHONE.low * WINDOW) : round(TELEPHONE.high * WINDOW)]
-        strips = power[:, :-1].reshape(len(power), count, width) @ np.ones(width, np.float32)
-        parts.append((times, strips, band.sum(axis=1), _tonal(band), _sustain(band)))
-    times, strips, level, tonal, sustain = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return Frames(times, strips, decibels(level), tonal, sustain)
+def find_activity(speech: Speech, marked: Spans) -> Activity:
+    """Decide what is speech inside `speech.spans`. The `marked` stretches are speech whatever their sound.
 
-
-def _tonal(band: NDArray[np.float32]) -> NDArray[np.bool_]:
-    rest, rows = band.copy(), np.arange(len(band))[:, None]
-    for _ in range(2):
-        rest[rows, np.clip(rest.argmax(axis=1)[:, None] + np.arange(-2, 3), 0, band.shape[1] - 1)] = 0
-    return np.asarray(rest.sum(axis=1) < 0.003 * band.sum(axis=1))
-
-
-def _sustain(band: NDArray[np.float32]) -> NDArray[np.float32]:
-    logs = np.log(band + 1e-5 * band.max(axis=1, keepdims=True) + 1e-30)
-    fine = 2 * logs[:, 2:-2] - logs[:, :-4] - logs[:, 4:]
-    fine /= np.sqrt(np.einsum("ij,ij->i", fine, fine))[:, None] + 1e-6
-    sustain = np.zeros(len(band), np.float32)
-    sustain[_LAG:] = np.einsum("ij,ij->i", fine[_LAG:], fine[:-_LAG])
-    return sustain
-
-
-def speech_in(frames: Frames, within: Spans) -> Spans:
-    """The stretches of speech among the frames, inside the spans `within`."""
-    times = frames.times[_loud(frames) & ~_held_notes(frames)]
-    runs = merge(np.column_stack([times - HOP / 2, times + HOP / 2]), gap=HOP / 2)
-    stretches = merge(runs[runs[:, 1] - runs[:, 0] > _SHORTEST - HOP / 2], gap=_PAUSE + HOP / 2)
-    parts = np.searchsorted(frames.times, stretches)
-    spoken = np.array([_is_speech(frames, slice(first, last)) for first, last in parts], dtype=bool)
-    return intersect(merge(stretches[spoken] + [-HOP, HOP]), within)
-
-
-def _loud(frames: Frames) -> NDArray[np.bool_]:
-    audible = frames.audible
-    if not audible.any():
-        return audible
-    levels = frames.level[audible]
-    blocks = np.array_split(levels, max(1, round(len(levels) * HOP / _NOISE_SPAN)))
-    percentiles = [np.percentile(block, [2, 10]) for block in blocks]
-    lowest, noise = np.repeat(percentiles, [len(block) for block in blocks], axis=0).T
-    raised = levels[levels > noise + _STEADY]
-    if len(raised) * HOP < _SHORTEST:  # One level throughout: it stands out only from digital silence.
-        return audible & (not audible.all())
-    top = np.percentile(raised, 90)
-    loud = audible.copy()
-    loud[audible] = levels > np.maximum(top - _DEPTH, noise + np.clip(3 * (noise - lowest), *_MARGINS))
-    return loud
-
-
-def _held_notes(frames: Frames) -> NDArray[np.bool_]:
-    """Whether each frame lies in `_HELD` seconds of music: partials that stay put, and no pause."""
-    size = round(_HELD / HOP)
-    count = len(frames.times) // size
-    if not count:
-        return np.zeros(len(frames.times), dtype=bool)
-    level, sustain = (
-        values[: count * size].reshape(count, size) for values in (frames.level, frames.sustain)
+    Where nobody speaks at all there is no voice to protect, and nothing is left out.
+    """
+    marked = intersect(marked, speech.spans)
+    times, level, tonal = _levels(speech)
+    odds, rival, voiced = _cues_at(speech, times)
+    threshold = _threshold(odds, level)
+    talk = (odds > threshold) | contains(marked, times)
+    for _ in range(2):  # The second round takes its levels from between the first and last words alone.
+        loud, top = _loud(level, talk)
+        tone = loud & _steady_tones(level, tonal)
+        bang = (level > top + _BANG) & ~maximum_filter1d(voiced, 7)
+        other = loud & ~_best_path(np.where(loud, odds - threshold, 0))
+        other = binary_dilation(other, iterations=_SPILL, mask=loud) | tone | bang
+        foreign = subtract(widen(_spans(times, other), HOP), widen(marked, _AROUND_MARKS))
+        heard = subtract(_stretches(times, level, loud & ~other), foreign)
+        spoken = intersect(merge(np.vstack([heard, marked])), speech.spans)
+        if total(spoken) < _HELD:
+            break
+        talk = contains(subtract(merge(spoken, gap=_LONGEST_PAUSE), foreign), times)
+    if not len(spoken):
+        return Activity(spoken, speech.spans, spoken, {})
+    quiet = subtract(speech.spans, foreign)
+    used = intersect(widen(spoken, _PAUSE), quiet)
+    used = used[covered(spoken, *used.T) > 0]
+    pauses = intersect(subtract(merge(spoken, gap=_LONGEST_PAUSE), spoken), quiet)
+    if not len(pauses) and total(spoken) < _HELD:  # A single word has only the silence around it.
+        pauses = subtract(used, spoken)
+    kinds = np.where(tone, RIVALS.index(Kind.TONE), np.where(bang, RIVALS.index(Kind.NOISE), rival))
+    floor = level[contains(pauses, times)]
+    dead = level < (np.median(floor) - _DEAD if len(floor) else -SILENT)
+    left_out = _named(
+        subtract(speech.spans, used), times, np.where(other, kinds, -1), dead | (level < -SILENT)
     )
-    low, high = np.percentile(level, [5, 95], axis=1)
-    held = (np.greater(np.median(sustain, axis=1), 0.6)) & (high - low < _DEPTH)
-    return np.asarray(held[np.minimum(np.arange(len(frames.times)) // size, count - 1)])
+    return Activity(spoken, used, pauses, left_out)
 
 
-def _is_speech(frames: Frames, part: slice) -> bool:
-    """Whether a loud stretch is neither a tone nor steady noise."""
-    levels = frames.level[part]
-    low, middle, high = np.percentile(levels, [10, 50, 90])
-    tone = frames.tonal[part][levels >= middle].mean() > 0.8
-    return not tone and bool(len(levels) * HOP <= _HELD or high - low > _STEADY)
+def _levels(speech: Speech) -> tuple[Floats, Floats, Flags]:
+    """Each frame's time, its level in dB, and whether one or two sinusoids hold nearly all of its power."""
+    parts = [(np.zeros(0), np.zeros(0, np.float32), np.zeros(0, bool))]
+    for times, power in power_spectra(speech, window=WINDOW, hop=HOP):
+        band = power[:, round(TELEPHONE.low * WINDOW) : round(TELEPHONE.high * WINDOW)]
+        rest, rows = band.copy(), np.arange(len(band))[:, None]
+        for _ in range(2):
+            rest[rows, np.clip(rest.argmax(axis=1)[:, None] + np.arange(-2, 3), 0, band.shape[1] - 1)] = 0
+        whole = band.sum(axis=1)
+        parts.append((times, whole, rest.sum(axis=1) < 0.003 * whole))
+    times, power, tonal = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return times, decibels(power), tonal
+
+
+def _cues_at(speech: Speech, times: Floats) -> tuple[Floats, NDArray[np.intp], Flags]:
+    """The log odds of speech, the strongest rival, and whether a voice's pitch is clear."""
+    cues = measure_cues(speech)
+    if not len(cues.times):
+        return np.full(len(times), -np.inf), np.full(len(times), RIVALS.index(Kind.NOISE)), times < 0
+    odds, rival = speech_odds(cues)
+    nearest = np.rint(np.interp(times, cues.times, np.arange(len(cues.times)))).astype(np.intp)
+    return odds[nearest], rival[nearest], np.isfinite(cues.pitch[nearest])
+
+
+def _threshold(odds: Floats, level: Floats) -> float:
+    peaks = odds[(odds > 0) & (level > maximum_filter1d(level, 51) - 10)]
+    return float(np.clip(np.median(peaks) - _BELOW_TALK, *_THRESHOLDS)) if len(peaks) else 0.0
+
+
+def _loud(level: Floats, talk: Flags) -> tuple[Flags, float]:
+    """Which frames are as loud as the speech in `talk`, and the level of that speech's loud frames."""
+    audible = level > -SILENT
+    places = np.flatnonzero(talk & audible)
+    if not len(places):
+        return audible, 0.0
+    blocks = np.array_split(places, max(1, round(len(places) * HOP / _NOISE_SPAN)))
+    lengths = np.diff([0, *(block[0] for block in blocks[1:]), len(level)])
+    lowest, noise = np.repeat([np.percentile(level[block], [2, 10]) for block in blocks], lengths, axis=0).T
+    raised = level[places][level[places] > noise[places] + _STEADY]
+    if len(raised) * HOP < _SHORTEST:  # One level throughout: it stands out only from digital silence.
+        return audible & (not audible.all()), 0.0
+    top = float(np.percentile(raised, 90))
+    return level > np.maximum(top - _DEPTH, noise + np.clip(3 * (noise - lowest), *_MARGINS)), top
+
+
+def _steady_tones(level: Floats, tonal: Flags) -> Flags:
+    """A soft vowel or a nasal may be two sinusoids too, but its level does not hold for 80 ms."""
+    steady = tonal & (abs(np.diff(level, prepend=0)) < 0.3)
+    return binary_dilation(binary_opening(steady, np.ones(4, bool)), iterations=2)
+
+
+def _best_path(evidence: Floats) -> Flags:
+    """Which frames are speech, on the path with the most evidence after the cost of its changes."""
+    lead, leads = 0.0, []  # By how much the best path that ends in speech beats the best that does not.
+    for step in evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE).tolist():
+        lead = min(max(lead, -_SWITCH), _SWITCH) + step
+        leads.append(lead)
+    speaking, path = lead > 0, []
+    for lead in reversed(leads):
+        speaking = lead > _SWITCH or (speaking and lead >= -_SWITCH)
+        path.append(speaking)
+    return np.array(path[::-1], bool)
+
+
+def _spans(times: Floats, flags: Flags) -> Spans:
+    return merge(times[flags, None] + [-HOP / 2, HOP / 2], gap=HOP / 2)
+
+
+def _stretches(times: Floats, level: Floats, speaking: Flags) -> Spans:
+    """The speaking frames joined across short pauses, without clicks and without long steady sounds."""
+    runs = _spans(times, speaking)
+    stretches = merge(runs[runs[:, 1] - runs[:, 0] > _SHORTEST - HOP / 2], gap=_PAUSE + HOP / 2)
+    lively = [
+        (last - first) * HOP <= _HELD or np.ptp(np.percentile(level[first:last], [10, 90])) > _STEADY
+        for first, last in np.searchsorted(times, stretches)
+    ]
+    return widen(stretches[np.array(lively, bool)], HOP)
+
+
+def _named(unused: Spans, times: Floats, rival: NDArray[np.intp], dead: Flags) -> dict[Kind, Spans]:
+    """Each unused stretch by its commonest sound. `rival` is -1 in the frames that hold none."""
+    sounds = intersect(merge(widen(_spans(times, rival >= 0), HOP), gap=_PAUSE), unused)
+    rows: dict[Kind, list[Floats]] = {kind: [] for kind in Kind}
+    for span, (first, last) in zip(sounds, np.searchsorted(times, sounds), strict=True):
+        heard = rival[max(first - 2, 0) : last + 2]
+        rows[RIVALS[np.bincount(heard[heard >= 0], minlength=1).argmax()]].append(span)
+    silences = subtract(unused, sounds)
+    for span, (first, last) in zip(silences, np.searchsorted(times, silences), strict=True):
+        is_dead = span[1] - span[0] > _PAUSE and 2 * dead[first:last].sum() > last - first
+        rows[Kind.DEAD_LINE if is_dead else Kind.PAUSE].append(span)
+    return {kind: merge(own) for kind, own in rows.items() if own}

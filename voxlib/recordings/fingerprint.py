@@ -10,7 +10,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from voxlib.recordings.activity import analyse, speech_in
 from voxlib.recordings.model import Band, Speech
 from voxlib.recordings.reading import in_band
 from voxlib.recordings.spans import contains
@@ -45,7 +44,7 @@ def fingerprint(speech: Speech) -> Fingerprint:
         indices.append(times[_LAG:])
         powers.append(strips.sum(axis=1)[_LAG:])
     times = np.concatenate([np.zeros(0), *indices])
-    heard = contains(speech_in(analyse(speech), speech.spans), times)
+    heard = contains(speech.spoken, times)
     if not heard.any():
         return np.zeros(0, np.uint32)
     levels = decibels(np.concatenate(powers))

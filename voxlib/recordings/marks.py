@@ -53,10 +53,18 @@ class Marks:
     machine_made: bool = False
     made_by: str = ""
     exclusions: tuple[Label, ...] = ()
+    #: The stretches that the examiner declares to be speech, on the tier `include`.
+    inclusions: tuple[Label, ...] = ()
     overrides: tuple[Override, ...] = ()
     #: The notes that are plain remarks.
     notes: tuple[Label, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @property
+    def speech(self) -> Spans:
+        """What the examiner has marked as speech: each usable vowel, and each included stretch."""
+        vowels = [(vowel.start, vowel.end) for vowel in self.vowels if not vowel.excluded]
+        return merge([*vowels, *spans_of(self.inclusions)])
 
 
 @dataclass(frozen=True)
@@ -128,6 +136,7 @@ def read_marks(recording: Recording, duration: float | None = None) -> Marks:
         machine_made=bool(drafts),
         made_by="; ".join(label.text for tier in drafts for label in tier.labels),
         exclusions=tuple(exclusions),
+        inclusions=tuple(one for one in chosen.labels("include") if covered(spans, one.start, one.end) > 0),
         warnings=tuple(warnings),
     )
     return _with_notes(_with_vowels(marks, chosen, stretch, recording.inventory), chosen, path)

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from voxlib.recordings.spans import Spans, merge, subtract
+
 
 @dataclass(frozen=True)
 class Band:
@@ -47,6 +49,8 @@ class Recording:
     speaker: str = ""
     session: str = ""
     condition: str = ""
+    #: The examiner's declaration that she has listened, and that only one person speaks in this part.
+    one_speaker: bool = False
     #: The manifest's other columns.
     extra: Mapping[str, str] = field(default_factory=dict, compare=False)
 
@@ -76,12 +80,19 @@ class Speech:
 
     samples: NDArray[np.float32]
     band: Band
-    #: Rows of (start, end), sorted and apart: the chosen speaker's turns, less the exclusions.
-    #: No measurement may use a sample outside them.
-    spans: NDArray[np.float64]
+    #: Rows of (start, end), sorted and apart: the chosen speaker's turns, less the examiner's exclusions,
+    #: other sounds and long pauses. No measurement may use a sample outside them.
+    spans: Spans
     offset: float = 0.0
     #: The marked vowels of the chosen speaker, in order of time.
     vowels: tuple[Vowel, ...] = ()
+    #: The times within the spans in which nobody speaks.
+    pauses: Spans = field(default_factory=lambda: merge([]))
+
+    @property
+    def spoken(self) -> Spans:
+        """The times at which the speaker is heard. Their length is the net speech."""
+        return subtract(self.spans, self.pauses)
 
     @property
     def rate(self) -> int:

@@ -1,15 +1,15 @@
 """How much speech a recording holds, how noisy it is, and what band it has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxlib.recordings.activity import STRIP, Frames, analyse, speech_in
+from voxlib.recordings.activity import HOP, SILENT, WINDOW, find_activity
 from voxlib.recordings.model import TELEPHONE, WIDE, Band, Speech
 from voxlib.recordings.reading import Loaded
-from voxlib.recordings.spans import Spans, contains, total
-from voxlib.recordings.spectra import decibels
+from voxlib.recordings.spans import Spans, contains, merge, total
+from voxlib.recordings.spectra import decibels, power_spectra
 
 #: The seconds of speech that SIVE asks for (Salna 2001), of good quality and when noisy.
 SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE = (20, 30), (50, 120)
@@ -17,6 +17,10 @@ SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE = (20, 30), (50, 120)
 NOISY = 15.0
 #: Below this bandwidth in Hz, a recording is analysed in the telephone band.
 WIDE_FROM = 5000.0
+#: The width in Hz of the strips into which the spectrum is cut.
+STRIP = 250
+#: With a smaller share of pauses in the talk, the quietest frames of the speech stand in for them.
+_LEAST_PAUSES = 0.02
 _SNR_RANGE = (-10.0, 90.0)
 #: A strip of the spectrum moves with the speech if its loud level is this many dB above its quiet one.
 _MOVES = 8.0
@@ -51,41 +55,50 @@ class Quality:
 
 
 def find_speech(speech: Speech) -> Spans:
-    """Rows of (start, end) in seconds, inside `speech.spans`, where someone speaks."""
-    return speech_in(analyse(speech), speech.spans)
+    return find_activity(speech, merge([])).spoken
 
 
 def measure_quality(loaded: Loaded) -> Quality:
     """The quality of the chosen speaker's part, with every warning about the audio and the TextGrid."""
-    source, frames = loaded.source, analyse(loaded.speech)
-    spoken = speech_in(frames, loaded.speech.spans)
-    net_speech, snr = round(total(spoken), 3), _snr(frames, spoken)
-    bandwidth = min(_bandwidth(frames, spoken), source.sample_rate / 2)
+    source, speech, background = loaded.source, loaded.speech, loaded.activity.background
+    times, strips = _strips(speech, merge(np.vstack([speech.spans, background])))
+    speaking = contains(speech.spoken, times)
+    net_speech = round(total(speech.spoken), 3)
+    snr = _snr(strips.sum(axis=1, dtype=np.float64), speaking, contains(background, times))
+    bandwidth = min(_bandwidth(strips, speaking), source.sample_rate / 2)
     warnings = (*source.warnings, *loaded.marks.warnings, *_limitations(net_speech, snr, bandwidth))
     facts = (source.duration, source.sample_rate, source.channels, f"{source.format}, {source.codec}")
     return Quality(*facts, net_speech, snr, bandwidth, source.clipping, warnings)
 
 
-def _snr(frames: Frames, spoken: Spans) -> float | None:
-    """The speech's mean power, less the noise's, over the median power of the pauses."""
-    power = frames.strips[frames.audible].sum(axis=1, dtype=np.float64)
-    speaking = contains(spoken, frames.times[frames.audible])
+def _strips(speech: Speech, spans: Spans) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+    """The times of the frames that are not digital silence, and their power in strips from 0 Hz up."""
+    width, count = round(STRIP * WINDOW), speech.rate // 2 // STRIP
+    parts = [(np.zeros(0), np.zeros((0, count), np.float32))]
+    for times, power in power_spectra(replace(speech, spans=spans), window=WINDOW, hop=HOP):
+        power[:, :2] = 0
+        parts.append((times, power[:, :-1].reshape(len(power), count, width) @ np.ones(width, np.float32)))
+    times, strips = (np.concatenate(column) for column in zip(*parts, strict=True))
+    audible = decibels(strips.sum(axis=1)) > -SILENT
+    return times[audible], strips[audible]
+
+
+def _snr(power: NDArray[np.float64], speaking: NDArray[np.bool_], pausing: NDArray[np.bool_]) -> float | None:
+    """The speech's mean power, less the noise's, over the median power of the pauses within the talk."""
     if not speaking.any():
         return None
-    # Where the pauses were cut out, the quietest frames stand in for them.
-    noise = np.median(power[~speaking]) if speaking.mean() < 0.95 else np.percentile(power, 2.5)
+    paused = pausing.sum() > _LEAST_PAUSES * speaking.sum()
+    noise = np.median(power[pausing]) if paused else np.percentile(power[speaking], 2.5)
     ratio = max(power[speaking].mean() / noise - 1, 1e-9)
     return round(float(np.clip(10 * np.log10(ratio), *_SNR_RANGE)), 1)
 
 
-def _bandwidth(frames: Frames, spoken: Spans) -> float:
+def _bandwidth(strips: NDArray[np.float32], speaking: NDArray[np.bool_]) -> float:
     """Where the strips stop carrying the signal, going up from the strongest, for 500 Hz or more."""
-    strips = frames.strips[frames.audible]
     if not len(strips):
         return 0.0
     # Sums over 100 ms steady the noise. The loud level is taken in speech, however little of it there is.
     strips = sum((np.roll(strips, shift, axis=0) for shift in (-2, -1, 1, 2)), start=strips)
-    speaking = contains(spoken, frames.times[frames.audible])
     loud_power = np.percentile(strips[speaking] if speaking.any() else strips, 97, axis=0)
     loud, quiet = decibels(np.array([loud_power, np.percentile(strips, 10, axis=0)]))
     middle = loud[2000 // STRIP : 3250 // STRIP].mean()

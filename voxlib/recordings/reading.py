@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from validation.files import sha256
+from voxlib.recordings.activity import Activity, find_activity
 from voxlib.recordings.audio import Source, read_audio
 from voxlib.recordings.filters import band_pass, resample
 from voxlib.recordings.inventory import inventory_file
 from voxlib.recordings.marks import Marks, find_textgrid, read_marks, stretch_of
 from voxlib.recordings.model import WIDE, Band, Recording, Speech
+from voxlib.recordings.spans import subtract
 from voxlib.recordings.templates import data_file, shipped_names
 
 #: Every recording is scaled to this peak within its spans, so that its gain can change no measurement.
@@ -24,10 +26,13 @@ class Loaded:
     speech: Speech
     marks: Marks
     source: Source
+    activity: Activity
 
 
 def load(recording: Recording, *, marks: bool = True) -> Loaded:
-    """Decode a recording and read its TextGrid, or with `marks=False` behave as if it had none.
+    """Decode a recording, read its TextGrid, and decide what is speech.
+
+    With `marks=False`, it is read as if it had no TextGrid.
 
     Raises:
         InputError: a file is damaged, the two do not fit, or a channel, speaker or tier must be chosen.
@@ -38,10 +43,22 @@ def load(recording: Recording, *, marks: bool = True) -> Loaded:
     duration = audio.source.duration
     found = read_marks(recording, duration) if marks else Marks(stretch_of(recording, duration))
     speech = Speech(audio.samples, WIDE, found.spans, audio.offset, found.vowels)
-    parts = [speech.between(start, end) for start, end in found.spans]
+    _remove_offset(speech)
+    activity = find_activity(speech, found.speech)
+    speech = replace(speech, spans=activity.used, pauses=subtract(activity.used, activity.spoken))
+    parts = [speech.between(start, end) for start, end in speech.spans]
     if peak := max((max(part.max(initial=0), -part.min(initial=0)) for part in parts), default=0):
         np.divide(speech.samples, peak / np.float32(PEAK), out=speech.samples)
-    return Loaded(speech, found, audio.source)
+    return Loaded(speech, found, audio.source, activity)
+
+
+def _remove_offset(speech: Speech) -> None:
+    """Subtract a DC offset in place. The median of the means of half seconds is not moved by a bang."""
+    size = speech.rate // 2
+    parts = (speech.between(start, end) for start, end in speech.spans)
+    means = [part[at : at + size].mean() for part in parts for at in range(0, len(part), size)]
+    if means:
+        np.subtract(speech.samples, np.median(means), out=speech.samples)
 
 
 def in_band(speech: Speech, band: Band) -> Speech:

@@ -30,6 +30,11 @@ def intersect(first: Spans, second: Spans) -> Spans:
     return subtract(first, subtract(first, second))
 
 
+def widen(spans: Spans, seconds: float) -> Spans:
+    """The spans with so many seconds more at each end."""
+    return merge(spans + np.array([-seconds, seconds]))
+
+
 def contains(spans: Spans, times: ArrayLike) -> NDArray[np.bool_]:
     """Whether each time lies in a span, its start included and its end not."""
     return np.asarray(np.searchsorted(spans.ravel(), times, side="right") % 2 == 1)

@@ -41,7 +41,7 @@ class GmmUbm(System):
         return self.settings.gmm_recipe == "published"
 
     def describe(self, analysis: Analysis) -> Arrays:
-        frames = (mapped_mfccs if self._published else root_cepstra)(analysis.speech, analysis.activity)
+        frames = (mapped_mfccs if self._published else root_cepstra)(analysis.speech, analysis.speech.spoken)
         if len(frames) < _FEWEST_FRAMES:
             raise UnusableError(f"under {_FEWEST_FRAMES / 100} s of speech")
         return {"cepstra": frames[evenly(len(frames), _MOST_FRAMES)].astype(np.float16)}

@@ -33,10 +33,10 @@ class Neural(System):
 
     def describe(self, analysis: Analysis) -> Arrays:
         assert self.settings.model and self.settings.model_sha256
-        if total(analysis.activity) < _LEAST_SECONDS:
+        if total(analysis.speech.spoken) < _LEAST_SECONDS:
             raise UnusableError(f"under {_LEAST_SECONDS} s of speech")
         model, digest = self.settings.model, self.settings.model_sha256
-        return {"embedding": embed(analysis.speech, analysis.activity, model, model_sha256=digest)[None]}
+        return {"embedding": embed(analysis.speech, analysis.speech.spoken, model, model_sha256=digest)[None]}
 
     def fit(self, training: Training) -> Arrays:
         return fit_back_end(training, _embeddings(training.questioned), _embeddings(training.known))

@@ -1,6 +1,7 @@
 """A population and a case of synthetic voices, laid out as a laboratory would lay out real ones."""
 
 import csv
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -24,7 +25,7 @@ from voxlib.casework.demo.voice import (
     personalise,
     speak,
 )
-from voxlib.runner import Runner
+from voxlib.runner import Runner, end_with
 
 CONDITION = "studio"
 NOTE = "A synthetic voice, made by voxlib demo. No person is speaking."
@@ -78,7 +79,7 @@ def make_voices(
             rows.append([audio, speaker, str(session), CONDITION, "yes"])
 
     # Only a new process that says everything in one order gets the same samples from the synthesiser.
-    with ProcessPoolExecutor(max_workers=1) as process:
+    with ProcessPoolExecutor(max_workers=1, initializer=end_with, initargs=(os.getpid(),)) as process:
         utterances = list(process.map(partial(speak, seconds=seconds), plan.values()))
     jobs = list(zip(plan, plan.values(), utterances, strict=True))
     (runner or Runner()).map(_write_recording, jobs, task="Making voices")

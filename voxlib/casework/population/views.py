@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from voxlib.recordings.model import Band, Speech, Vowel
-from voxlib.recordings.quality import find_speech
 from voxlib.recordings.reading import in_band
 from voxlib.recordings.simulation import Condition, simulate
 from voxlib.recordings.spans import intersect
@@ -38,7 +37,7 @@ class View:
 
 def _first(speech: Speech, seconds: float) -> Speech:
     """The speech up to the moment when `seconds` of it have been spoken."""
-    spoken = find_speech(speech)
+    spoken = speech.spoken
     elapsed = np.cumsum(spoken[:, 1] - spoken[:, 0])
     last = int(np.searchsorted(elapsed, seconds))
     if last == len(elapsed):

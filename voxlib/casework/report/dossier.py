@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from validation.report.blocks import Series
@@ -41,7 +40,7 @@ class Dossier:
 def compile_dossier(job: Job) -> Dossier:
     loaded = load(job.recording)
     marks, channel, own = loaded.marks, loaded.source.channel, Analysis(in_band(loaded.speech, job.band))
-    spectrum = Series(job.label, *long_term_spectrum(own)) if len(own.activity) else None
+    spectrum = Series(job.label, *long_term_spectrum(own)) if len(own.speech.spoken) else None
     compared = Analysis(
         own.speech if job.compared_in == job.band else in_band(loaded.speech, job.compared_in), job.settings
     )
@@ -59,8 +58,8 @@ def _shown(job: Job, channel: int, measured: Analysis) -> Analysis:
         last = min(end + _MARGIN, speech.offset + len(speech.samples) / speech.rate)
         stretch = replace(job.recording, channel=channel, start=first, end=last)
         speech = replace(in_band(load(stretch, marks=False).speech, job.band), spans=speech.spans)
-    shown = Analysis(speech)
-    # These fill its cached properties. Without activity, the display draws no spectrum of the excerpt.
+    # As all of it counts as a pause, the display draws no spectrum of the excerpt.
+    shown = Analysis(replace(speech, pauses=speech.spans))
     tracks = {"pitch": measured.pitch, "long_term_formants": measured.long_term_formants}
-    vars(shown).update(tracks, activity=np.empty((0, 2)))
+    vars(shown).update(tracks)  # These fill its cached properties.
     return shown
