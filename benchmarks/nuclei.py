@@ -37,7 +37,7 @@ def count_nuclei(recording: Recording) -> Counter[str]:
     """A nucleus is where its midpoint is. The reference is blank where its own alignment failed."""
     reference = read_marks(recording)
     vowels = np.array([(vowel.start, vowel.end) for vowel in reference.vowels]).reshape(-1, 2)
-    middles = np.array([(start + end) / 2 for start, end, _ in annotate(material(recording), None)[0].phones])
+    middles = np.array([(start + end) / 2 for start, end, _ in annotate(material(recording), None).phones])
     inside = _inside(middles, vowels)
     long = (vowels[:, 1] - vowels[:, 0]).round(6) >= LONG
     labelled = merge([(word.start, word.end) for word in reference.words], gap=1.0)
@@ -54,7 +54,7 @@ def count_aligned(recording: Recording, words_of: Recording) -> Counter[str]:
     """A word is right if its midpoint lies in the same word of the reference."""
     reference = read_marks(recording).words
     words = tuple(word.text for word in read_marks(words_of).words)
-    aligned = annotate(material(recording), Transcript(words, machine_made=False))[0].words
+    aligned = annotate(material(recording), Transcript(words, machine_made=False)).words
     right = sum(
         any(w.text == text and w.start <= (a + b) / 2 < w.end for w in reference) for a, b, text in aligned
     )

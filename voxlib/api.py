@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from voxlib.annotation.segmentation import Draft
@@ -43,31 +43,109 @@ def measure(
     )
 
 
-def make_manifest(folder: str | Path, out: str | Path) -> "list[Recording]":
-    """Write a first manifest, .csv or .xlsx, from a folder per speaker."""
-    from voxlib.recordings import manifest
+def make_manifest(folder: str | Path, out: str | Path, *, pattern: str | None = None) -> "list[Recording]":
+    """Write a first manifest of the audio files in a folder.
 
-    return manifest.make_manifest(Path(folder), Path(out))
+    Args:
+        folder: holds `speaker/audio` or `speaker/session/audio`, or any layout that `pattern` describes.
+        out: the new manifest, .csv or .xlsx. An existing file is never replaced.
+        pattern: how the files are named, such as `{speaker}({session})_{condition}`.
+
+    Returns:
+        The recordings, in the manifest's order.
+    """
+    from voxlib.recordings import listing
+
+    return listing.make_manifest(Path(folder), Path(out), pattern=pattern)
 
 
 def segment(
     inputs: str | Path | Sequence[str | Path],
     *,
     transcript: str | Path | None = None,
+    template: str = "default",
+    speakers: int | Literal["auto"] | None = None,
+    model: str | Path | None = None,
     out: str | Path | None = None,
-    **options: Any,
+    channel: int | None = None,
+    turn: str | None = None,
+    runner: "Runner | None" = None,
 ) -> "list[Draft]":
-    """Write draft TextGrids. The `options` are `template`, `channel`, `turn` and `runner`."""
+    """Write a draft TextGrid for each audio file. No file is ever replaced.
+
+    With an English transcript, a draft has words and ARPAbet phones, and without one it has vowel nuclei.
+    It has turns if `speakers` is given, or if the transcript names its speakers.
+
+    Args:
+        inputs: audio files, folders or manifests; one, or a list.
+        transcript: for one recording. By default NAME.txt beside the audio, if there is one.
+        template: the name of a shipped layout of tiers, or a file.
+        speakers: the number of voices to tell apart, or "auto" to estimate it.
+        model: the speaker network's file. By default the fetched network is used, and cepstra without it.
+        out: a .TextGrid file for one recording, or else a folder. By default, beside the audio.
+        channel: the channel to use, counted from 1.
+        turn: the only speaker whose words and phones are drafted.
+        runner: the number of processes, and how progress is shown.
+
+    Returns:
+        What became of each file. Among several, a file that is skipped or fails does not stop the others.
+
+    Raises:
+        InputError: the options do not fit, or the one file that was named cannot be drafted.
+    """
     from voxlib.annotation import segmentation
 
-    return segmentation.segment(inputs, transcript=_path(transcript), out=_path(out), **options)
+    return segmentation.segment(
+        inputs,
+        transcript=_path(transcript),
+        template=template,
+        speakers=speakers,
+        model=_path(model),
+        out=_path(out),
+        channel=channel,
+        turn=turn,
+        runner=runner,
+    )
 
 
-def transcribe(audio: str | Path, *, out: str | Path | None = None, **options: Any) -> Path:
-    """Write a timed transcript. The `options` are `model`, `language`, `channel`, `turn` and `runner`."""
+def transcribe(
+    audio: str | Path,
+    *,
+    out: str | Path | None = None,
+    model: str | None = None,
+    language: str | None = None,
+    channel: int | None = None,
+    turn: str | None = None,
+    runner: "Runner | None" = None,
+) -> Path:
+    """Write a timed transcript with Whisper, to correct and give to `segment`.
+
+    Args:
+        audio: the recording. The turns and exclusions of its TextGrid are honoured.
+        out: the transcript's file. By default, NAME.txt beside the audio.
+        model: a Whisper model's folder, or its name on the Hugging Face hub. By default, whisper-small.
+        language: a code such as `en`. By default Whisper decides, line by line.
+        channel: the channel to use, counted from 1.
+        turn: the only speaker whose turns are transcribed.
+        runner: how progress is shown.
+
+    Returns:
+        The path of the transcript.
+
+    Raises:
+        InputError: the file is there already, or the audio, the model or the extra is missing.
+    """
     from voxlib.annotation import transcription
 
-    return transcription.transcribe(audio, out=_path(out), **options)
+    return transcription.transcribe(
+        audio,
+        out=_path(out),
+        model=model or transcription.DEFAULT_MODEL,
+        language=language,
+        channel=channel,
+        turn=turn,
+        runner=runner,
+    )
 
 
 def process(audio: str | Path, out: str | Path, **steps: Any) -> dict[str, Any]:

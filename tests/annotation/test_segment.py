@@ -39,7 +39,7 @@ def test_without_a_transcript(cli, clip):
     assert outcome.status == 0 and f"{len(marks.vowels)} vowel nuclei" in outcome.out
     assert marks.machine_made and not marks.warnings
     assert {vowel.label for vowel in marks.vowels} == {"vowel"}
-    assert {word.text for word in marks.words} == {"speech"}
+    assert {row[2] for row in rows_of(clip.grid, "words")} == {"speech"} and not marks.words
     assert 0.7 < len(marks.vowels) / len(clip.vowels) < 1.1
     assert parselmouth.read(str(clip.grid)).xmax == pytest.approx(clip.seconds)
 

@@ -34,12 +34,18 @@ class Alignment:
 
     Attributes:
         unaligned: each run of the transcript that was given no times, as (its first word's number, its text).
+        places: for each of `words`, its place in the transcript, counted from 0.
+        heard: for each of `words`, whether it was recognised as written.
+        other: (start, end) of speech that was matched to no word of the transcript.
     """
 
     words: list[Mark] = field(default_factory=list)
     phones: list[Mark] = field(default_factory=list)
     notes: list[Mark] = field(default_factory=list)
     unaligned: list[tuple[int, str]] = field(default_factory=list)
+    places: list[int] = field(default_factory=list)
+    heard: list[bool] = field(default_factory=list)
+    other: list[tuple[float, float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -59,7 +65,7 @@ def align(speech: Speech, pieces: Sequence[tuple[float, float]], words: Sequence
     names = {ways: f"w{n}" for n, ways in enumerate(dict.fromkeys(p.variants for p in said.values())) if ways}
     sayable = [place for place, word in enumerate(words) if said[word].variants]
     tokens = [names[said[words[place]].variants] for place in sayable]
-    result, placed = Alignment(), set()
+    result = Alignment()
     if tokens:
         listener = Listener(tokens, {token: ways for ways, token in names.items()})
         heard = [
@@ -77,9 +83,11 @@ def align(speech: Speech, pieces: Sequence[tuple[float, float]], words: Sequence
                 span = (round(start + word.start, 6), round(min(start + word.end, end), 6))
                 if step.word is None:
                     notes.append((*span, "no words in the transcript"))
+                    result.other.append(span)
                     continue
                 text = words[sayable[step.word]]
-                placed.add(sayable[step.word])
+                result.places.append(sayable[step.word])
+                result.heard.append(step.heard)
                 result.words.append((*span, text))
                 result.phones.extend(_phones(word, start, end))
                 doubt = (
@@ -87,6 +95,7 @@ def align(speech: Speech, pieces: Sequence[tuple[float, float]], words: Sequence
                 )
                 notes.append((*span, doubt))
             result.notes.extend(_merged(notes) if timed else [(start, end, "not aligned")])
+    placed = set(result.places)
     for missing, run in groupby(range(len(words)), key=lambda place: place not in placed):
         if missing:
             places = list(run)

@@ -1,104 +1,212 @@
-"""One recording's draft TextGrid: aligned words and phones, or else speech and vowel nuclei."""
+"""One recording's draft TextGrid: turns, and aligned words and phones or else speech and vowel nuclei."""
 
-from collections.abc import Iterable
-from importlib.metadata import version
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import tgt
 
 from validation.errors import InputError
+from voxlib.acoustics.voices import tell_voices
 from voxlib.annotation.alignment import Alignment, Mark, align
-from voxlib.annotation.material import Material
+from voxlib.annotation.layout import DOUBTS, lay_out
+from voxlib.annotation.material import Grid, Material, grid_of, material
+from voxlib.annotation.naming import disagreements, from_transcript, names_in_transcript
 from voxlib.annotation.nuclei import find_nuclei
-from voxlib.annotation.transcript import Transcript
+from voxlib.annotation.sphinx_files import release
+from voxlib.annotation.transcript import Transcript, read_transcript
+from voxlib.annotation.turns import LETTERS, METHODS, Turns, lettered, put_turns, sign, turns_tier
+from voxlib.recordings.choices import fold
 from voxlib.recordings.inventory import UNKNOWN_VOWEL
-from voxlib.recordings.spans import contains
-from voxlib.recordings.templates import new_textgrid
-from voxlib.recordings.tiers import Tier, fold, tiers_of
-from voxlib.version import __version__
-
-#: The label on the tier of words where there is no transcript.
-SPEECH = "speech"
-#: The tier for the places that the examiner should check first.
-DOUBTS = "draft comments"
-#: Boundaries that are no more seconds apart than this are one.
-_TOUCHING = 0.001
+from voxlib.recordings.labels import SPEECH, spans_of
+from voxlib.recordings.model import Recording
+from voxlib.recordings.spans import Spans, contains, total
 
 
-def annotate(source: Material, transcript: Transcript | None) -> tuple[Alignment, str]:
-    """The marks for a draft, and the sentence that says what made them."""
-    maker = f"Machine-made by voxlib {__version__}"
-    if transcript:
-        origin = "a machine-made transcript" if transcript.machine_made else "a transcript"
-        method = f"{origin} aligned by PocketSphinx {version('pocketsphinx')}"
-        return align(source.speech, source.pieces, transcript.words), f"{maker}: {method}"
+@dataclass(frozen=True)
+class Request:
+    """What the examiner asks of a draft."""
+
+    transcript: Path | None = None
+    template: str = "default"
+    #: The number of voices to tell apart, or None to keep the turns that the recording has.
+    speakers: int | Literal["auto"] | None = None
+    #: The speaker network's file and its SHA-256.
+    network: tuple[Path, str] | None = None
+
+
+@dataclass(frozen=True)
+class Made:
+    grid: tgt.TextGrid
+    #: What was marked, in phrases.
+    summary: list[str]
+    unaligned: tuple[tuple[int, str], ...]
+    #: The names on the tier `turns`, if it was drafted or renamed.
+    speakers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _NewTurns:
+    """The turns that a draft adds or renames, and what made them. It is empty if the examiner's are kept."""
+
+    turns: Turns = field(default_factory=dict)
+    method: str = ""
+
+
+def make_draft(recording: Recording, request: Request) -> Made:
+    """A draft of what the request asks for, with the rest of the recording's own TextGrid."""
+    transcript = read_transcript(request.transcript) if request.transcript else None
+    hers = grid_of(recording)
+    if request.speakers and any(
+        tier.owner in hers.names for tier in hers.labelled("turns", "words", "phones")
+    ):
+        raise InputError(
+            f"{recording.audio}: its TextGrid has tiers for each speaker already ({', '.join(hers.names)}). "
+            "Leave out --speakers, and choose one of them with --turn."
+        )
+    # A speaker who is known only from the voices or the transcript is chosen once the turns are drafted.
+    unmarked = bool(
+        request.speakers or (transcript and transcript.names and fold(recording.turn or "") not in hers.names)
+    )
+    later = (
+        recording.turn
+        if unmarked and (request.speakers or not hers.names or hers.has_drafted_turns)
+        else None
+    )
+    recording = replace(recording, turn=None) if later else recording
+    whole = bool(request.speakers) or (hers.has_drafted_turns and not (recording.turn or recording.tier))
+    source = material(recording, outside_turns=whole)
+
+    only_turns = bool(request.speakers) and hers.has_own_marks
+    if only_turns and not (transcript and transcript.names):
+        transcript, marks = None, Alignment()
+    else:
+        marks = annotate(source, transcript)
+    if transcript and not marks.words:
+        raise InputError(
+            f"{request.transcript}: could not be aligned with {recording.audio}. Check that they belong "
+            "together and that the speech is English; without a transcript, vowel nuclei are marked in any "
+            "language."
+        )
+    new = _new_turns(source, marks, transcript, request)
+    turns = new.turns or source.speakers
+    if transcript and transcript.names and new.method != "transcript":
+        marks = replace(marks, notes=[*disagreements(turns, marks, transcript.speakers), *marks.notes])
+    if later:
+        marks = _within(marks, _chosen(turns, later, recording))
+
+    summary = [_about(new)] if new.turns else []
+    methods = [METHODS[new.method]] if new.method in METHODS else _earlier_methods(hers)
+    if only_turns:
+        grid = tgt.TextGrid()
+        grid.add_tiers([tier for _, tier in hers.tiers])
+        summary.append("your words and phones are kept")
+    else:
+        grid = lay_out(marks, turns, hers, request.template, source.duration)
+        methods.append(_method(transcript))
+        summary.append(_counts(marks, transcript))
+        summary += ["the words and phones of your own TextGrid are not in it"] if hers.has_own_marks else []
+    if new.turns:
+        put_turns(grid, new.turns, source.duration)
+    else:
+        _keep_apart(grid, source)
+    sign(grid, methods, source.duration)
+    return Made(grid, summary, tuple(marks.unaligned), tuple(new.turns))
+
+
+def annotate(source: Material, transcript: Transcript | None) -> Alignment:
+    """The transcript's words and phones or, without one, the stretches of speech and their vowel nuclei."""
     speech = source.speech
+    if transcript:
+        return align(speech, source.pieces, transcript.words)
     nuclei = np.vstack(
         [start + find_nuclei(speech.between(start, end), speech.rate) for start, end in source.pieces]
     )
     nuclei = nuclei[contains(source.spoken, nuclei.mean(axis=1))]
-    marks = Alignment(
+    return Alignment(
         words=[(start, end, SPEECH) for start, end in source.spoken.tolist()],
         phones=[(start, end, UNKNOWN_VOWEL) for start, end in nuclei.round(4).tolist()],
     )
-    return marks, f"{maker}: speech and vowel nuclei, without a transcript"
 
 
-def draft_grid(source: Material, marks: Alignment, maker: str, template: str) -> tgt.TextGrid:
-    """The template's tiers, filled with the marks and with all of the examiner's but her words and phones."""
-
-    def tier(name: str, rows: Iterable[Mark]) -> tgt.IntervalTier:
-        # tgt would fill the gaps when writing, but in time that grows with the square of their number.
-        intervals, reached = [], 0.0
-        for start, end, label in rows:
-            if start - reached > _TOUCHING:
-                intervals.append(tgt.Interval(reached, start, ""))
-                reached = start
-            intervals.append(tgt.Interval(reached, end, label))
-            reached = end
-        return tgt.IntervalTier(0.0, source.duration, name, intervals)
-
-    kept = [
-        (role, marked)
-        for role, marked in source.tiers
-        if role.labels and role.role not in ("words", "phones", "draft") and role.name != DOUBTS
-    ]
-    blank = new_textgrid(source.duration, template)
-    layout = tiers_of(blank, Path(template))
-    phones = {place.owner for place in layout if place.role == "phones"}
-    if not phones or ("" not in phones and not set(source.speakers) <= phones):
-        raise InputError(
-            f"--template {template}: has no tier for these phones. Choose a template with a tier `phones`, "
-            "or first mark the turns of the speakers whom its tiers name."
-        )
-
-    tiers = []
-    for place, empty in zip(layout, blank.tiers, strict=True):
-        if place.role in ("words", "phones"):
-            rows = marks.words if place.role == "words" else marks.phones
-            if place.owner:
-                spans = source.speakers.get(place.owner, np.empty((0, 2)))
-                rows = [row for row in rows if contains(spans, (row[0] + row[1]) / 2)]
-            tiers.append(tier(place.name, rows))
-        elif place.role != "draft":
-            same = [pair for pair in kept if _same_use(pair[0], place)]
-            kept = [pair for pair in kept if not _same_use(pair[0], place)]
-            tiers += [marked for _, marked in same] or [empty]
-    tiers += [marked for _, marked in kept]
-
-    if not any(role.role == "turns" and role.labels for role, _ in source.tiers) and any(source.speakers):
-        # The speakers were told apart by tiers of their own, which the draft replaces.
-        turns = sorted((a, b, name) for name, spans in source.speakers.items() for a, b in spans.tolist())
-        tiers = [tier("turns", turns), *(t for t in tiers if fold(t.name) != "turns")]
-    if marks.notes:
-        tiers.append(tier(DOUBTS, marks.notes))
-    grid = tgt.TextGrid()
-    grid.add_tiers([*tiers, tier("draft", [(0.0, source.duration, maker)])])
-    return grid
+def _new_turns(
+    source: Material, marks: Alignment, transcript: Transcript | None, request: Request
+) -> _NewTurns:
+    if transcript and transcript.names:
+        if request.speakers or not source.speakers:
+            return _NewTurns(from_transcript(marks, transcript.speakers), "transcript")
+        return _renamed(source.grid, marks, transcript)
+    if request.speakers:
+        count = None if request.speakers == "auto" else request.speakers
+        voices = tell_voices(source.speech, speakers=count, network=request.network)
+        return _NewTurns(lettered(voices.turns), voices.method)
+    return _NewTurns()
 
 
-def _same_use(one: Tier, other: Tier) -> bool:
-    return fold(one.name) == fold(other.name) or (
-        bool(one.role) and (one.role, one.owner) == (other.role, other.owner)
+def _renamed(hers: Grid, marks: Alignment, transcript: Transcript) -> _NewTurns:
+    """An earlier draft's turns under the transcript's names, if they are still called A, B and so on."""
+    tiers = hers.labelled("turns")
+    letters = dict.fromkeys(label.text for tier in tiers for label in tier.labels)
+    if not hers.has_drafted_turns or len(tiers) > 1 or tiers[0].owner or not set(letters) <= set(LETTERS):
+        return _NewTurns()
+    labels = tiers[0].labels
+    turns = {letter: spans_of(label for label in labels if label.text == letter) for letter in letters}
+    names = names_in_transcript(turns, marks, transcript.speakers)
+    if len(names) < len(turns):
+        return _NewTurns()
+    return _NewTurns({name: spans_of(x for x in labels if names[x.text] == name) for name in names.values()})
+
+
+def _chosen(turns: Turns, name: str, recording: Recording) -> Spans:
+    for speaker, spans in turns.items():
+        if fold(speaker) == fold(name):
+            return spans
+    raise InputError(
+        f"{recording.audio}: no turn of {name} was found; the draft would have {', '.join(turns) or 'none'}. "
+        "Correct --turn, or leave it out to draft everyone's turns."
     )
+
+
+def _within(marks: Alignment, spans: Spans) -> Alignment:
+    def inside(rows: list[Mark]) -> list[Mark]:
+        return [row for row in rows if contains(spans, (row[0] + row[1]) / 2)]
+
+    return Alignment(inside(marks.words), inside(marks.phones), inside(marks.notes), marks.unaligned)
+
+
+def _keep_apart(grid: tgt.TextGrid, source: Material) -> None:
+    """Give turns to the speakers who were told apart by words and phones, which the draft replaces."""
+    hers = source.grid
+    if source.speakers and not hers.labelled("turns"):
+        put_turns(grid, source.speakers, source.duration)
+        return
+    lost = {tier.owner for tier in hers.labelled("words", "phones")}
+    lost -= {tier.owner or fold(label.text) for tier in hers.labelled("turns") for label in tier.labels}
+    for name in sorted(lost & set(source.speakers)):
+        grid.add_tier(turns_tier(f"{name} - turns", {name: source.speakers[name]}, source.duration))
+
+
+def _method(transcript: Transcript | None) -> str:
+    if transcript is None:
+        return "speech and vowel nuclei, without a transcript"
+    origin = "a machine-made transcript" if transcript.machine_made else "a transcript"
+    return f"{origin} aligned by PocketSphinx {release()}"
+
+
+def _earlier_methods(hers: Grid) -> list[str]:
+    """What an earlier draft said of its turns, which still holds if they are kept."""
+    notes = " ".join(label.text for tier in hers.labelled("draft") for label in tier.labels)
+    return [method for method in METHODS.values() if method in notes]
+
+
+def _about(new: _NewTurns) -> str:
+    times = ", ".join(f"{name} {total(spans):.1f} s" for name, spans in new.turns.items())
+    return f"{METHODS.get(new.method, 'turns renamed after the transcript')} ({times})"
+
+
+def _counts(marks: Alignment, transcript: Transcript | None) -> str:
+    if transcript is None:
+        return f"{len(marks.phones)} vowel nuclei, without a transcript"
+    doubts = f"; {len(marks.notes)} to check on the tier `{DOUBTS}`" if marks.notes else ""
+    return f"{len(marks.words)} of {len(transcript.words)} words aligned{doubts}"

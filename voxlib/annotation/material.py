@@ -1,5 +1,6 @@
 """What drafts and transcripts are made from: the speech within the examiner's turns and exclusions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,13 +9,39 @@ import tgt
 
 from validation.errors import InputError
 from voxlib.annotation.pieces import pieces
-from voxlib.recordings.marks import find_textgrid, read_marks
+from voxlib.recordings.inventory import UNKNOWN_VOWEL
+from voxlib.recordings.labels import SPEECH, Tier, spans_of
+from voxlib.recordings.marks import find_textgrid, read_marks, stretch_of
 from voxlib.recordings.model import Recording, Speech
 from voxlib.recordings.quality import find_speech
 from voxlib.recordings.reading import load
-from voxlib.recordings.spans import Spans, covered, merge
+from voxlib.recordings.spans import Spans, covered, merge, subtract
 from voxlib.recordings.textgrid import read_textgrid
-from voxlib.recordings.tiers import Tier, fold, tiers_of
+from voxlib.recordings.tiers import everyone_in, holds_phones, tiers_of
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The TextGrid that a recording has already. It has no tiers if there is none."""
+
+    #: Each tier with its role, and as it was read.
+    tiers: list[tuple[Tier, tgt.core.Tier]]
+    #: The folded names of the speakers whom it tells apart.
+    names: list[str]
+
+    def labelled(self, *roles: str) -> list[Tier]:
+        return [tier for tier, _ in self.tiers if tier.role in roles and tier.labels]
+
+    @property
+    def has_own_marks(self) -> bool:
+        """Whether it has words or phones other than those of a draft that had no transcript."""
+        drafted = (SPEECH, UNKNOWN_VOWEL) if self.labelled("draft") else ()
+        tiers = self.labelled("words", "phones") + [t for t in self.labelled("") if holds_phones(t, None)]
+        return any(label.text not in drafted for tier in tiers for label in tier.labels)
+
+    @property
+    def has_drafted_turns(self) -> bool:
+        return bool(self.labelled("draft") and self.labelled("turns"))
 
 
 @dataclass(frozen=True)
@@ -27,34 +54,39 @@ class Material:
     spoken: Spans
     #: Stretches of a few seconds, cut at pauses, that each hold some of it.
     pieces: list[tuple[float, float]]
-    #: The times of each speaker in the examiner's grid, or of "" where it names none.
+    #: The times of each speaker in the examiner's grid, by folded name. Empty if it names no one.
     speakers: dict[str, Spans]
-    #: The tiers of the examiner's grid, each also as it was read.
-    tiers: list[tuple[Tier, tgt.core.Tier]]
+    grid: Grid
 
 
-def material(recording: Recording) -> Material:
-    """Read a recording for annotation. Unless one speaker is chosen, that is everyone's turns."""
-    loaded = load(recording, marks=False)
-    duration, tiers = loaded.source.duration, []
-    if path := find_textgrid(recording):
-        grid = read_textgrid(path)
-        tiers = list(zip(tiers_of(grid, path), grid.tiers, strict=True))
-    names = [recording.turn] if recording.turn or recording.tier else _names([tier for tier, _ in tiers])
+def grid_of(recording: Recording) -> Grid:
+    if (path := find_textgrid(recording)) is None:
+        return Grid([], [])
+    grid = read_textgrid(path)
+    tiers = tiers_of(grid, path)
+    return Grid(list(zip(tiers, grid.tiers, strict=True)), everyone_in(tiers))
+
+
+def material(recording: Recording, *, outside_turns: bool = False) -> Material:
+    """Read a recording for annotation. Unless one speaker is chosen, that is everyone's turns.
+
+    Args:
+        outside_turns: whether to take the time that is in no one's turn as well.
+    """
+    loaded, grid = load(recording, marks=False), grid_of(recording)
+    duration = loaded.source.duration
+    names: Sequence[str | None] = [recording.turn] if recording.turn or recording.tier else grid.names
     found = [read_marks(replace(recording, turn=name), duration) for name in names or [None]]
-    speech = replace(loaded.speech, spans=merge(np.vstack([marks.spans for marks in found])))
+    spans = merge(np.vstack([marks.spans for marks in found]))
+    if outside_turns:
+        excluded = spans_of(label for tier in grid.labelled("exclude") for label in tier.labels)
+        spans = subtract(stretch_of(recording, duration), excluded)
+    speech = replace(loaded.speech, spans=spans)
     spoken = find_speech(speech)
     held = [piece for piece in pieces(speech) if covered(spoken, *piece) > 0]
     if not held:
         raise InputError(f"{recording.audio}: no speech was found. Check the channel, turns and exclusions.")
-    return Material(speech, duration, spoken, held, {marks.turn: marks.spans for marks in found}, tiers)
-
-
-def _names(tiers: list[Tier]) -> list[str | None]:
-    """The speakers on the tiers of turns or, without those, the owners of tiers of words and phones."""
-    turns = [t.owner or fold(label.text) for t in tiers if t.role == "turns" for label in t.labels]
-    owners = [t.owner for t in tiers if t.role in ("words", "phones") and t.labels]
-    return [name for name in dict.fromkeys(turns or owners) if name not in ("", "sil")]
+    return Material(speech, duration, spoken, held, {m.turn: m.spans for m in found if m.turn}, grid)
 
 
 def refuse_existing(path: Path) -> None:

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import parselmouth
-import pocketsphinx
 from parselmouth.praat import call
+
+from voxlib.annotation.sphinx_files import english
 
 #: The synthesiser's IPA in the dictionary's ARPAbet. Where one symbol begins another, the longer is first.
 _ARPABET = {
@@ -94,7 +94,7 @@ def _say(text: str) -> str:
 @cache
 def _dictionary() -> dict[str, list[str]]:
     entries: dict[str, list[str]] = {}
-    text = Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict")).read_text(encoding="utf-8")
+    text = english("cmudict-en-us.dict").read_text(encoding="utf-8")
     for line in text.splitlines():
         word, phones = line.split(" ", 1)
         entries.setdefault(word.partition("(")[0], []).append(phones)

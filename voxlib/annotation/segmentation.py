@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import Literal
 
 from validation.errors import InputError
-from voxlib.annotation.draft import DOUBTS, annotate, draft_grid
-from voxlib.annotation.material import material, refuse_existing
-from voxlib.annotation.transcript import find_transcript, read_transcript
+from voxlib.annotation.draft import Request, make_draft
+from voxlib.annotation.material import grid_of, refuse_existing
+from voxlib.annotation.transcript import find_transcript
 from voxlib.recordings.manifest import gather
 from voxlib.recordings.marks import find_textgrid
 from voxlib.recordings.model import Recording
 from voxlib.recordings.templates import new_textgrid
 from voxlib.recordings.textgrid import write_textgrid
 from voxlib.runner import Runner
+from voxlib.systems.network_file import find_model
+
+#: The most voices that can be asked for.
+MOST_SPEAKERS = 26
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,10 @@ class Draft:
     summary: str
     #: Each run of the transcript that was given no times, as (its first word's number, its text).
     unaligned: tuple[tuple[int, str], ...] = ()
+    #: The names on the tier `turns`, if it was drafted or its speakers were renamed.
+    speakers: tuple[str, ...] = ()
+    #: The recording's own TextGrid, whose place the draft can take once it is checked.
+    marked: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -38,8 +46,7 @@ class _Job:
     #: Every row that names the file.
     rows: tuple[Recording, ...]
     target: Path
-    transcript: Path | None
-    template: str
+    request: Request
 
 
 def segment(
@@ -47,6 +54,8 @@ def segment(
     *,
     transcript: Path | None = None,
     template: str = "default",
+    speakers: int | str | None = None,
+    model: Path | None = None,
     out: Path | None = None,
     channel: int | None = None,
     turn: str | None = None,
@@ -54,17 +63,12 @@ def segment(
 ) -> list[Draft]:
     """Write a draft TextGrid for each audio file of the files, folders and manifests given.
 
-    With an English transcript, the draft has words and ARPAbet phones; without, speech and vowel nuclei.
-    No file is ever replaced. In a population, a file that is skipped or fails does not stop the others.
-
-    Args:
-        transcript: for one recording. By default NAME.txt beside the audio, if there is one.
-        template: a shipped tier layout's name, or a file.
-        out: a .TextGrid file for one recording, or else a folder. By default, beside the audio.
-
-    Raises:
-        InputError: the options do not fit, or the one file that was named cannot be drafted.
+    `voxlib.segment` describes the arguments.
     """
+    voices = _voices(speakers)
+    if model and not voices:
+        raise InputError("--model is used only to tell speakers apart. Add --speakers, or leave it out.")
+    network = find_model(model, None) if voices else None
     given = [inputs] if isinstance(inputs, str | Path) else list(inputs)
     new_textgrid(1.0, template)
     files = defaultdict(list)
@@ -76,12 +80,26 @@ def segment(
         )
     groups = list(files.values())
     jobs = [
-        _Job(tuple(rows), target, transcript or find_transcript(rows[0].audio), template)
+        _Job(
+            tuple(rows),
+            target,
+            Request(transcript or find_transcript(rows[0].audio), template, voices, network),
+        )
         for rows, target in zip(groups, _targets([rows[0] for rows in groups], out), strict=True)
     ]
     if len(given) == len(jobs) == 1 and Path(given[0]).resolve() == groups[0][0].audio.resolve():
-        return [_write(jobs[0])]
+        return [_write(jobs[0] if out else _beside_her_grid(jobs[0]))]
     return (runner or Runner()).map(_attempt, jobs, task="Drafting")
+
+
+def _voices(speakers: int | str | None) -> int | Literal["auto"] | None:
+    if speakers is None:
+        return None
+    if (text := str(speakers).strip().lower()) == "auto":
+        return "auto"
+    if text not in map(str, range(1, MOST_SPEAKERS + 1)):
+        raise InputError(f"--speakers {speakers}: give a number from 1 to {MOST_SPEAKERS}, or auto.")
+    return int(text)
 
 
 def _located(audio: Path) -> Path:
@@ -120,26 +138,30 @@ def _attempt(job: _Job) -> Draft:
         return Draft(job.rows[0].name, job.target, "failed", str(error))
 
 
+def _beside_her_grid(job: _Job) -> _Job:
+    """A draft that only adds to the recording's own grid is written beside it, as NAME.draft.TextGrid."""
+    try:
+        grid = grid_of(job.rows[0])
+    except InputError as error:
+        raise InputError(f"{error} It is left as it is, since a draft never replaces a file.") from error
+    if job.request.speakers:
+        adds = not grid.names
+    else:
+        adds = bool(grid.names or grid.labelled("exclude")) and not grid.has_own_marks
+    if grid.tiers and adds:
+        return replace(job, target=job.target.with_suffix(".draft.TextGrid"))
+    return job
+
+
 def _write(job: _Job) -> Draft:
     refuse_existing(job.target)
     recording = _whole(job.rows)
-    transcript = read_transcript(job.transcript) if job.transcript else None
-    source = material(recording)
-    marks, maker = annotate(source, transcript)
-    if transcript is None:
-        summary = f"{len(marks.phones)} vowel nuclei, without a transcript"
-    elif marks.words:
-        summary = f"{len(marks.words)} of {len(transcript.words)} words aligned"
-        summary += f"; {len(marks.notes)} to check on the tier `{DOUBTS}`" if marks.notes else ""
-    else:
-        raise InputError(
-            f"{job.transcript}: could not be aligned with {recording.audio}. Check that they belong together "
-            "and that the speech is English; without a transcript, vowel nuclei are marked in any language."
-        )
-    grid = draft_grid(source, marks, maker, job.template)
+    marked = find_textgrid(recording)
+    made = make_draft(recording, job.request)
     refuse_existing(job.target)
-    write_textgrid(grid, job.target)
-    return Draft(recording.name, job.target, "written", summary, tuple(marks.unaligned))
+    write_textgrid(made.grid, job.target)
+    summary = "; ".join(made.summary)
+    return Draft(recording.name, job.target, "written", summary, made.unaligned, made.speakers, marked)
 
 
 def _whole(rows: Sequence[Recording]) -> Recording:

@@ -8,16 +8,23 @@ from pathlib import Path
 
 from validation.errors import InputError
 from validation.files import open_text, reading
+from voxlib.annotation.prefixes import CLOCK, REMARK, by_speaker
+from voxlib.recordings.choices import fold
 
 #: About ten hours of talk.
 MOST_WORDS = 100_000
 MACHINE_MADE = "# Machine-made"
-#: Comment lines, a subtitle's number and times, remarks in brackets, and a time that opens a line.
-_NOT_SPOKEN = re.compile(
-    r"^[ \t]*#(?!\d).*|^WEBVTT.*|^(\d+[ \t]*\n)?[\d:.,]+ --> .*|\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}"
-    r"|^[ \t]*\d+:\d\d:\d\d([.,]\d+)?",
-    re.MULTILINE,
+#: Comment lines, and a subtitle's number and times.
+_NOT_TEXT = re.compile(
+    r"^[ \t]*#(?!\d).*|^WEBVTT.*|^(\d+[ \t]*\n)?[\d:.,]+ --> [\d:.,]+( +\w+:\S+)*", re.MULTILINE
 )
+#: Remarks in brackets, a pause's length or a time in round brackets, and a time that opens a line.
+_NOT_SPOKEN = re.compile(
+    r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\(\([^()]*\)\)"
+    rf"|\((\d*\.\d+|{CLOCK}|[\d.]+ ?(s|secs?|seconds?))\)|^[ \t]*\d+:\d\d:\d\d([.,]\d+)?"
+)
+#: Round brackets and stars hold either a remark or words of which the transcriber was unsure.
+_ASIDE = re.compile(r"\([^()]{1,60}\)|\*[^*]{1,30}\*")
 _LETTERS = r"[^\W_]"
 _WORD = re.compile(
     rf"[£$€]?\d+(?:[.:]\d+|,\d{{3}}(?!\d))+{_LETTERS}*%?"  # 1,250  3.5  10:30pm  £5.50
@@ -31,6 +38,16 @@ class Transcript:
     words: tuple[str, ...]
     #: Whether it still has the line that says a machine wrote it.
     machine_made: bool
+    #: Who says each word, or "" where no name stands before it. Empty if the transcript names no one.
+    speakers: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The speakers, in the order of first speaking."""
+        return tuple(filter(None, dict.fromkeys(self.speakers)))
+
+    def has(self, name: str) -> bool:
+        return fold(name) in map(fold, self.names)
 
 
 @dataclass(frozen=True)
@@ -53,21 +70,33 @@ def read_transcript(path: Path) -> Transcript:
         text = stream.read(30 * MOST_WORDS + 1)
     if text.startswith(("{\\rtf", "%PDF")):
         raise InputError(f"{path}: is not plain text. Save the transcript as a .txt file.")
-    words = split_words(text)
-    if not words:
+    said = split_speakers(text)
+    if not said:
         raise InputError(f"{path}: holds no words. Type the transcript, or do without the file.")
-    if len(words) > MOST_WORDS or len(text) > 30 * MOST_WORDS:
+    if len(said) > MOST_WORDS or len(text) > 30 * MOST_WORDS:
         raise InputError(
             f"{path}: longer than the limit of {MOST_WORDS} words. Draft the recording in parts."
         )
-    return Transcript(words, machine_made=MACHINE_MADE in text)
+    speakers, words = zip(*said, strict=True)
+    return Transcript(words, MACHINE_MADE in text, speakers if any(speakers) else ())
+
+
+def split_speakers(text: str) -> list[tuple[str, str]]:
+    """The spoken words of a transcript as (speaker, word). A hyphen parts words; an apostrophe does not."""
+    # Word processors leave soft hyphens, zero-width marks and ligatures within words.
+    visible = "".join(letter for letter in text.replace("´", "'") if unicodedata.category(letter) != "Cf")
+    said = []
+    for speaker, part in by_speaker(_NOT_TEXT.sub(" ", unicodedata.normalize("NFKC", visible))):
+        spoken = _ASIDE.sub(
+            lambda aside: " " if REMARK.search(aside[0]) else aside[0], _NOT_SPOKEN.sub(" ", part)
+        )
+        said += [(speaker, word) for word in _WORD.findall(spoken)]
+    return said
 
 
 def split_words(text: str) -> tuple[str, ...]:
-    """The spoken words of a transcript. A hyphen parts words; an apostrophe does not."""
-    # Word processors leave soft hyphens, zero-width marks and ligatures within words.
-    visible = "".join(letter for letter in text.replace("´", "'") if unicodedata.category(letter) != "Cf")
-    return tuple(_WORD.findall(_NOT_SPOKEN.sub(" ", unicodedata.normalize("NFKC", visible))))
+    """The spoken words of a transcript, whoever says them."""
+    return tuple(word for _, word in split_speakers(text))
 
 
 def timed_text(lines: Iterable[Line], maker: str) -> str:
@@ -76,6 +105,7 @@ def timed_text(lines: Iterable[Line], maker: str) -> str:
         f"{MACHINE_MADE} by {maker}.",
         "# It may hold words that were never said. Correct it by ear, then give it to voxlib segment.",
         "# Lines that begin with #, and anything in [square brackets], are not taken as speech.",
+        "# To name the speakers, put a name and a colon, such as CALLER:, before each one's words.",
         "",
     ]
     return "\n".join([*header, *(f"[{_clock(x.start)} - {_clock(x.end)}] {x.text}" for x in lines), ""])

@@ -1,29 +1,55 @@
-"""Drafts of the tier `turns`."""
+"""Drafts of the tier `turns`, and the note that says what made a draft."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_uppercase
 
+import tgt
+
 from voxlib.recordings.spans import Spans
 from voxlib.recordings.templates import new_textgrid
 from voxlib.recordings.textgrid import interval_tier, read_textgrid, write_textgrid
+from voxlib.recordings.tier_names import role_and_owner
 from voxlib.recordings.tiers import tiers_of
 from voxlib.version import __version__
 
 MAKER = f"Machine-made by voxlib {__version__}"
-#: What a draft says of turns that were made by each method of `tell_voices`.
-METHODS = {"network": "turns by the speaker network", "cepstra": "turns by cepstra"}
+#: What a draft says of its turns, for each method of `tell_voices` and for a transcript with names.
+METHODS = {
+    "network": "turns by the speaker network",
+    "cepstra": "turns by cepstra",
+    "transcript": "turns by the names in the transcript",
+}
+LETTERS = (*ascii_uppercase, *(first + second for first in ascii_uppercase for second in ascii_uppercase))
+
+#: For each speaker's name, rows of (start, end) in seconds.
+Turns = dict[str, Spans]
 
 
-def lettered(turns: Sequence[Spans]) -> dict[str, Spans]:
+def lettered(turns: Sequence[Spans]) -> Turns:
     """Each voice's turns under the names A, B and so on, in the order of first speaking."""
     heard = sorted((spans for spans in turns if len(spans)), key=lambda spans: spans[0, 0])
-    letters = [*ascii_uppercase, *(first + second for first in ascii_uppercase for second in ascii_uppercase)]
-    return dict(zip(letters, heard, strict=False))
+    return dict(zip(LETTERS, heard, strict=False))
 
 
-def turn_rows(turns: dict[str, Spans]) -> list[tuple[float, float, str]]:
-    return sorted((start, end, name) for name, spans in turns.items() for start, end in spans.tolist())
+def turns_tier(name: str, turns: Turns, duration: float) -> tgt.IntervalTier:
+    rows = [(start, end, speaker) for speaker, spans in turns.items() for start, end in spans.tolist()]
+    return interval_tier(name, rows, duration)
+
+
+def put_turns(grid: tgt.TextGrid, turns: Turns, duration: float) -> None:
+    """Make `turns` the grid's first tier, in the place of its shared tier of turns and of any empty ones."""
+    tiers = zip(tiers_of(grid, Path()), grid.tiers, strict=True)
+    rest = [source for tier, source in tiers if tier.role != "turns" or (tier.owner and tier.labels)]
+    grid.tiers[:] = [turns_tier("turns", turns, duration), *rest]
+
+
+def sign(grid: tgt.TextGrid, methods: Sequence[str], duration: float) -> None:
+    """Say on the tier `draft` what made the grid, after anything that the tier says already."""
+    drafts = [tier for tier in grid.tiers if role_and_owner(tier.name)[0] == "draft"]
+    notes = [*(item.text for tier in drafts for item in tier), f"{MAKER}: {'; '.join(methods)}"]
+    rest = [tier for tier in grid.tiers if role_and_owner(tier.name)[0] != "draft"]
+    grid.tiers[:] = [*rest, interval_tier("draft", [(0.0, duration, ". ".join(notes))], duration)]
 
 
 def write_turns(
@@ -38,13 +64,6 @@ def write_turns(
         marked: the recording's own TextGrid. Its marks are copied, so that the draft can take its place.
     """
     grid = read_textgrid(marked) if marked else new_textgrid(duration)
-    tiers = list(zip(tiers_of(grid, marked or path), grid.tiers, strict=True))
-    notes = [label.text for tier, _ in tiers if tier.role == "draft" for label in tier.labels]
-    grid.tiers[:] = [
-        interval_tier("turns", turn_rows(lettered(turns)), duration),
-        *(source for tier, source in tiers if tier.role not in ("turns", "draft")),
-        interval_tier(
-            "draft", [(0.0, duration, "; ".join([*notes, f"{MAKER}: {METHODS[method]}"]))], duration
-        ),
-    ]
+    put_turns(grid, lettered(turns), duration)
+    sign(grid, [METHODS[method]], duration)
     write_textgrid(grid, path)

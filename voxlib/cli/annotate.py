@@ -23,6 +23,11 @@ def segment(
     template: Annotated[
         str, Option(metavar="NAME", help="The layout of tiers: a shipped one's name, or a file.")
     ] = "default",
+    speakers: Annotated[
+        str | None,
+        Option(metavar="N|auto", help="Draft the turns of this many speakers, or estimate their number."),
+    ] = None,
+    model: options.Model = None,
     out: Annotated[
         Path | None,
         Option(metavar="PATH", help="A .TextGrid file, or a folder. By default, beside the audio."),
@@ -31,12 +36,12 @@ def segment(
     turn: options.Turn = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Draft TextGrids to correct: words and phones from a transcript, or else vowel nuclei."""
+    """Draft TextGrids to correct: turns, and words and phones from a transcript or else vowel nuclei."""
     from voxlib.annotation import segmentation
 
     drafts = segmentation.segment(
-        inputs, transcript=transcript, template=template, out=out, channel=channel, turn=turn,
-        runner=options.runner(jobs),
+        inputs, transcript=transcript, template=template, speakers=speakers,
+        model=model, out=out, channel=channel, turn=turn, runner=options.runner(jobs),
     )  # fmt: skip
     for draft in drafts:
         if draft.status == "written":
@@ -49,6 +54,8 @@ def segment(
             count = len(text.split())
             place = f"word {number}" if count == 1 else f"words {number} to {number + count - 1}"
             typer.echo(f"  Not aligned, {place}: {shorten(text, 200)}")
+        if draft.marked and out is None:
+            typer.echo(f"{draft.marked} is unchanged. When you have checked the draft, save it in its place.")
     counts = Counter(draft.status for draft in drafts)
     if len(drafts) > 1:
         typer.echo(f"{counts['written']} written, {counts['skipped']} skipped, {counts['failed']} failed.")

@@ -3,7 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from voxlib.recordings.spans import Spans, merge
+from voxlib.recordings.spans import Spans, merge, total
+
+#: The label of each stretch of speech on the tier of words, in a draft that had no transcript.
+SPEECH = "speech"
+#: The spoken word "speech" lasts under this many seconds, and makes up less than this share of a tier's time.
+_LONGEST_WORD, _COMMONEST_WORD = 1.0, 0.1
 
 
 @dataclass(frozen=True)
@@ -37,3 +42,10 @@ class Tier:
 
 def spans_of(labels: Iterable[Label], *, gap: float = 0.0) -> Spans:
     return merge([(label.start, label.end) for label in labels], gap=gap)
+
+
+def words_on(tier: Tier) -> list[Label]:
+    """The labels of a tier of words without a draft's `SPEECH`, even if some have been replaced by words."""
+    stretches = total(spans_of(label for label in tier.labels if label.text == SPEECH))
+    longest = 0.0 if stretches > _COMMONEST_WORD * total(spans_of(tier.labels)) else _LONGEST_WORD
+    return [label for label in tier.labels if label.text != SPEECH or label.end - label.start < longest]

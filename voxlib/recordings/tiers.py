@@ -11,13 +11,13 @@ import tgt
 from validation.errors import InputError
 from voxlib.recordings.choices import ChoiceError, fold
 from voxlib.recordings.inventory import candidates, is_pause
-from voxlib.recordings.labels import Label, Tier, spans_of
+from voxlib.recordings.labels import SPEECH, Label, Tier, spans_of, words_on
 from voxlib.recordings.spans import Spans, intersect, subtract, total
 from voxlib.recordings.speakers import UNNAMED, Speaker, anyone, is_talk, speakers_of
 from voxlib.recordings.tier_names import could_be_a_person, names_a_speaker, role_and_owner
 
 #: Labels that a detector of speech gives to everyone's turns.
-_ANYONE = ("speech", "sounding")
+_ANYONE = (SPEECH, "sounding")
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Selection:
     others: Spans
 
     def labels(self, role: str) -> list[Label]:
-        found = (label for tier in self.tiers if tier.role == role for label in tier.labels)
+        """The labels on the tiers of a role, in order of time. A draft's label `speech` is no word."""
+        tiers = (tier for tier in self.tiers if tier.role == role)
+        found = (label for tier in tiers for label in (words_on(tier) if role == "words" else tier.labels))
         return sorted(found, key=lambda label: label.start)
 
 
@@ -212,13 +214,14 @@ def _listed(names: list[str]) -> str:
 def _phones(tiers: list[Tier], path: Path, inventory: str | None) -> Tier | None:
     """The tier named for phones, or else the one whose labels are nearly all phones."""
     found = [tier for tier in tiers if tier.role == "phones"]
-    found = found or [tier for tier in tiers if not tier.role and _holds_phones(tier, inventory)]
+    found = found or [tier for tier in tiers if not tier.role and holds_phones(tier, inventory)]
     if len(found) > 1:
         raise ChoiceError(_several(path, found, "several tiers could hold the vowels"))
     return found[0] if found else None
 
 
-def _holds_phones(tier: Tier, inventory: str | None) -> bool:
+def holds_phones(tier: Tier, inventory: str | None) -> bool:
+    """Whether nearly all of a tier's labels are phones of one alphabet, with vowels among them."""
     labels = {label.text for label in tier.labels}
     for alphabet in [] if tier.points else candidates(inventory):
         kinds = [alphabet.read(label)[0] for label in labels]

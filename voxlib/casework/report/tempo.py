@@ -23,7 +23,8 @@ MEASURES = (
 def tempo(marks: Marks, net_speech: float) -> dict[str, float]:
     """Each of `MEASURES`, or NaN where the tier that it needs is absent or marked only in part.
 
-    Each vowel counts as a syllable. A gap that holds another's turn or an excluded stretch is no pause.
+    Each vowel counts as a syllable, and a label may hold several words. A gap that holds another's turn or
+    an excluded stretch is no pause.
     """
     words, phones = (
         tier if tier and sum(one.end - one.start for one in tier) >= _COVERED * net_speech else ()
@@ -39,7 +40,7 @@ def tempo(marks: Marks, net_speech: float) -> dict[str, float]:
     middles = [(vowel.start + vowel.end) / 2 for vowel in marks.vowels if phones]
     syllables = int(contains(marks.spans, middles).sum()) or nan
     values = (
-        60 * (len(words) or nan) / seconds,
+        60 * (sum(len(one.text.split()) for one in words) or nan) / seconds,
         syllables / seconds,
         syllables / (seconds - pauses.sum()),
         60 * len(pauses) / seconds,
