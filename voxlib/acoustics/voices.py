@@ -11,7 +11,6 @@ from voxlib.acoustics.cepstra import _filter_bank
 from voxlib.acoustics.embedding import embed_windows
 from voxlib.acoustics.excerpts import STEP
 from voxlib.recordings.model import Speech
-from voxlib.recordings.quality import find_speech
 from voxlib.recordings.spans import Spans, contains, intersect, merge, total
 
 _WINDOW = 1.5
@@ -48,7 +47,7 @@ def tell_voices(
         network: the speaker network's file and its SHA-256, or None to use cepstra.
     """
     method: Literal["network", "cepstra"] = "network" if network else "cepstra"
-    spoken = find_speech(speech)
+    spoken = speech.spoken
     count = int(total(spoken) / _WINDOW)
     if count < 4 or speakers == 1:
         return Voices((spoken,) if len(spoken) else (), method)
