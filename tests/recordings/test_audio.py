@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -49,6 +50,18 @@ def test_an_mp3_cut_from_a_stream_is_on_praats_timeline(tmp_path, rate, dropped)
         packets = [bytes(packet) for packet in file.demux()]
     (tmp_path / "cut.mp3").write_bytes(b"".join(packets[dropped:]))
     assert_as_in_praat(tmp_path / "cut.mp3")
+
+
+def test_a_damaged_mp3_is_on_praats_timeline_and_says_where(tmp_path):
+    """This holds unless damaged bytes look like a frame, where the decoders differ. Hence the warning."""
+    rate = 44100
+    write_mp3(path := tmp_path / "a.mp3", rate)
+    data = bytearray(path.read_bytes())
+    data[len(data) // 4 : len(data) // 3] = bytes(len(data) // 3 - len(data) // 4)
+    path.write_bytes(data)
+    assert_as_in_praat(path, slice(rate, rate + 4000))
+    (warning,) = read_audio(path).source.warnings
+    assert re.match(r"The data are damaged at 0\.[45]\d s", warning)
 
 
 def test_two_mp3s_joined_are_on_praats_timeline(tmp_path):

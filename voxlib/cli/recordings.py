@@ -40,11 +40,19 @@ def process(
     high: Annotated[float | None, Option(metavar="HZ", help="Band-pass: remove what lies above.")] = None,
     simulate: Annotated[str | None, Option(metavar="NAME", help="Simulate a recording condition.")] = None,
     rate: Annotated[int | None, Option(metavar="HZ", help="Resample. By default, the source's.")] = None,
+    raw_rate: Annotated[
+        int | None, Option(metavar="HZ", help="The sampling rate of a file without a header.")
+    ] = None,
+    raw_encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The encoding of such a file, such as s16le, ulaw or vox.")
+    ] = None,
 ) -> None:
     """Write a cut, filtered or converted copy as WAV, with a log."""
     from voxlib.recordings import processing
 
-    steps = processing.Steps(channel, start, end, hum, denoise, low, high, simulate, rate)
+    steps = processing.Steps(
+        channel, start, end, hum, denoise, low, high, simulate, rate, raw_rate, raw_encoding
+    )
     log = processing.process(audio, out, steps)
     warnings = [f"Warning: {warning}" for warning in log["input"]["warnings"]]
     typer.echo("\n".join([*warnings, *log["steps"], f"Wrote {out} and {processing.log_path(out)}."]))

@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 
 from validation.errors import InputError
 from voxlib.recordings.choices import ChannelChoiceError
-from voxlib.recordings.decoding import Decoder, open_audio
+from voxlib.recordings.decoder import Decoder
+from voxlib.recordings.decoding import open_audio
 from voxlib.recordings.filters import Samples
+from voxlib.recordings.formats import Raw
 
 #: The longest stretch held in memory, at rates up to 48 kHz.
 MAX_STRETCH_HOURS = 4
@@ -37,6 +39,8 @@ class Source:
     warnings: tuple[str, ...] = ()
     #: The channel that was read, counted from 1.
     channel: int = 1
+    #: The start and end, in seconds, of each stretch where silence stands for missing or damaged sound.
+    gaps: tuple[tuple[float, float], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,15 +60,17 @@ def read_audio(
     channel: int | None = None,
     start: float | None = None,
     end: float | None = None,
+    raw: Raw | None = None,
 ) -> Audio:
     """Decode `start` to `end` seconds of a channel, and resample them to `rate` on the way.
 
-    Channels are never mixed. Without a `channel`, the file must hold one signal only.
+    Channels are never mixed. Without a `channel`, the file must hold one signal only. `raw` describes
+    a file without a header.
     """
     start = start or 0.0
     if not 0 <= start < (np.inf if end is None else end):
         raise InputError(f"{path}: start ({start:g} s) must be 0 or more and before the end. Correct it.")
-    with open_audio(path) as decoder:
+    with open_audio(path, raw) as decoder:
         if channel is not None and not 1 <= channel <= decoder.channels:
             raise InputError(
                 f"{path}: has no channel {channel}, only {decoder.channels}. Correct --channel; where it "
@@ -128,7 +134,9 @@ def _read(
     if clipping >= CLIPPING_LIMIT:
         warnings.append(f"Clipping: {clipping:.1%} of the samples are clipped, which distorts the spectrum.")
     facts = (decoder.format, decoder.codec, decoder.rate, decoder.channels, duration, clipping)
-    return Audio(samples, rate, head / rate, Source(*facts, tuple(warnings), channel))
+    return Audio(
+        samples, rate, head / rate, Source(*facts, tuple(warnings), channel, tuple(decoder.faults.gaps))
+    )
 
 
 def _check_stretch(path: Path, seconds: float, rate: int) -> None:

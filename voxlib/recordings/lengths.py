@@ -29,12 +29,13 @@ def check_header(path: Path, *, bytes_per_second: float, held: float) -> list[st
     whole = size = path.stat().st_size
     with path.open("rb") as stream:
         head = stream.read(8192).ljust(32)
-    if head.startswith(b"RIFF") and (data := _data_chunk(path)):
+    order = ">" if head.startswith(b"RIFX") else "<"
+    if head.startswith((b"RIFF", b"RIFX")) and (data := riff_chunk(path, b"data", order)):
         position, stated = data
         if stated == 0 or stated >= max(_UNKNOWN, size):
             return ["The header gives no length; the file was read to its end."]
         whole = position + stated
-        beyond = (size - max(whole, int.from_bytes(head[4:8], "little") + 8)) / bytes_per_second
+        beyond = (size - max(whole, struct.unpack_from(f"{order}I", head, 4)[0] + 8)) / bytes_per_second
         if beyond > 0.25:
             return [f"Data worth {beyond:.1f} s lie beyond the length in the header and are not read."]
     elif head.startswith((b"RF64", b"riff")):
@@ -47,13 +48,13 @@ def check_header(path: Path, *, bytes_per_second: float, held: float) -> list[st
     return []
 
 
-def _data_chunk(path: Path) -> tuple[int, int] | None:
-    """Where a RIFF file's samples start, and their stated size, in bytes."""
+def riff_chunk(path: Path, wanted: bytes, order: str) -> tuple[int, int] | None:
+    """Where the contents of a chunk start, and their stated size, in bytes. `order` is `<` or `>`."""
     with path.open("rb") as stream:
         stream.seek(12)
         while len(header := stream.read(8)) == 8:
-            name, stated = struct.unpack("<4sI", header)
-            if name == b"data":
+            name, stated = struct.unpack(f"{order}4sI", header)
+            if name == wanted:
                 return stream.tell(), stated
             stream.seek(stated + stated % 2, 1)
     return None

@@ -9,7 +9,7 @@ from pathlib import Path
 from validation.errors import InputError
 from validation.files import atomic
 from validation.formulas import protected
-from voxlib.recordings.decoding import AUDIO_SUFFIXES
+from voxlib.recordings.formats import counts_as_audio
 from voxlib.recordings.model import Recording
 from voxlib.recordings.name_pattern import EXAMPLE, UnfitNameError, name_pattern
 from voxlib.recordings.rows import GROUPS
@@ -27,7 +27,7 @@ def audio_files(folder: Path) -> list[Path]:
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         here = Path(parent).resolve()
         folders[:] = [n for n in folders if n[0] != "." and not here.is_relative_to((here / n).resolve())]
-        found += [Path(parent, n) for n in files if n[0] != "." and Path(n).suffix.lower() in AUDIO_SUFFIXES]
+        found += [Path(parent, n) for n in files if n[0] != "." and counts_as_audio(Path(parent, n))]
     if not found:
         raise InputError(f"{folder}: holds no audio files. Check the path.")
     return sorted(found, key=lambda path: path.parts)

@@ -11,6 +11,7 @@ from pathlib import Path
 DELAY = 625
 TAG_FRAME = re.compile(rb"\xff[\xe0-\xff].{11,36}(Xing|Info|VBRI)", re.DOTALL)
 _LONGEST_FRAME = 1500
+_TAG = re.compile(rb"\0*(ID3|TAG|APETAGEX|LYRICS)")
 
 
 def follows_tag_frame(path: Path, position: int) -> bool:
@@ -18,6 +19,11 @@ def follows_tag_frame(path: Path, position: int) -> bool:
     with path.open("rb") as stream:
         before = stream.seek(max(0, position - _LONGEST_FRAME))
         return bool(TAG_FRAME.search(stream.read(position - before)))
+
+
+def is_junk(packet: bytes) -> bool:
+    """Whether a packet starts with bytes that are neither a frame nor a tag."""
+    return bool(packet) and packet[0] != 0xFF and not _TAG.match(packet)
 
 
 def reservoir(frame: bytes) -> tuple[int, int]:

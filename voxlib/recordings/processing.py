@@ -14,8 +14,8 @@ from validation.files import atomic, read_json, sha256
 from voxlib.cache import versions
 from voxlib.recordings import cleaning
 from voxlib.recordings.audio import Audio, read_audio
-from voxlib.recordings.decoding import RATES
 from voxlib.recordings.filters import TRANSITION, Samples, band_pass, resample
+from voxlib.recordings.formats import ENCODINGS, RATES, Raw
 from voxlib.recordings.model import WIDE, Speech
 from voxlib.recordings.spans import merge
 
@@ -39,6 +39,9 @@ class Steps:
     simulate: str | None = None
     #: By default the source's.
     rate: int | None = None
+    #: The sampling rate of a file without a header, and one of `formats.ENCODINGS`.
+    raw_rate: int | None = None
+    raw_encoding: str | None = None
 
 
 def log_path(out: Path) -> Path:
@@ -49,13 +52,16 @@ def process(audio: Path, out: Path, steps: Steps) -> dict[str, Any]:
     """Write one channel of `audio` to the WAV file `out`, and the log beside it. Returns the log."""
     _check_out(audio, out)
     _check_steps(steps)
-    read = read_audio(audio, channel=steps.channel, start=steps.start, end=steps.end)
+    raw = Raw(steps.raw_encoding, steps.raw_rate)
+    read = read_audio(audio, channel=steps.channel, start=steps.start, end=steps.end, raw=raw)
     source, rate = read.source, steps.rate or read.rate
     samples, done = _apply(read, steps, rate)
     if (peak := float(max(samples.max(initial=0), -samples.min(initial=0)))) > 1:
         samples *= np.float32(0.99 / peak)
         done.append(f"Lowered the level by {20 * np.log10(peak / 0.99):.2f} dB, so that nothing clips.")
-    deep = source.codec in ("flac", "alac", "wavpack") or any(n in source.codec for n in ("24", "32", "64"))
+    deep = source.codec in ("flac", "alac", "wavpack", "ape", "tta") or any(
+        n in source.codec for n in ("24", "32", "64")
+    )
     bits = 24 if deep else 16
     with atomic(log_path(out)) as log_file, atomic(out) as wav_file:
         _write_wav(wav_file, samples, rate, bits)
@@ -108,8 +114,11 @@ def _logged_output(path: Path) -> dict[str, Any]:
 
 
 def _check_steps(steps: Steps) -> None:
-    if steps.rate is not None and steps.rate not in RATES:
-        raise InputError(f"--rate {steps.rate}: give a rate from {RATES[0]} to {RATES[-1]} Hz.")
+    for option, rate in (("--rate", steps.rate), ("--raw-rate", steps.raw_rate)):
+        if rate is not None and rate not in RATES:
+            raise InputError(f"{option} {rate}: give a rate from {RATES[0]} to {RATES[-1]} Hz.")
+    if steps.raw_encoding not in (None, *ENCODINGS):
+        raise InputError(f"--raw-encoding {steps.raw_encoding}: choose from {', '.join(ENCODINGS)}.")
     if steps.hum is not None and not 40 <= steps.hum <= 70:
         raise InputError(f"--hum {steps.hum:g}: give the mains frequency, such as 50 or 60.")
     if not 0 <= (steps.low or 0) <= (np.inf if steps.high is None else steps.high) - TRANSITION:
@@ -128,6 +137,10 @@ def _apply(read: Audio, steps: Steps, to: int) -> tuple[Samples, list[str]]:
         f"Took channel {read.source.channel} of {read.source.channels}, "
         f"from {read.offset:.6g} to {read.offset + length:.6g} s."
     ]
+    if steps.raw_rate or steps.raw_encoding:
+        done.insert(
+            0, f"Read the file, which has no header, as {read.source.codec} at {rate} Hz, as was stated."
+        )
     if steps.hum:
         samples = cleaning.remove_hum(samples, rate, steps.hum)
         done.append(
