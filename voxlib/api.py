@@ -148,11 +148,55 @@ def transcribe(
     )
 
 
-def process(audio: str | Path, out: str | Path, **steps: Any) -> dict[str, Any]:
-    """Write a processed copy as WAV, and return its log.
+def process(
+    audio: str | Path,
+    out: str | Path,
+    *,
+    channel: int | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    hum: float | None = None,
+    denoise: bool = False,
+    low: float | None = None,
+    high: float | None = None,
+    simulate: str | None = None,
+    rate: int | None = None,
+    raw_rate: int | None = None,
+    raw_encoding: str | None = None,
+) -> dict[str, Any]:
+    """Write a processed copy of a recording as a mono WAV file, with its log beside it.
 
-    The `steps` are `channel`, `start`, `end`, `hum`, `denoise`, `low`, `high`, `simulate` and `rate`.
+    Args:
+        audio: the recording, which is never changed.
+        out: the new WAV file.
+        channel: the channel to take, counted from 1.
+        start: where the copy starts, in seconds.
+        end: where the copy ends, in seconds.
+        hum: the mains frequency to remove, 50 or 60 Hz.
+        denoise: whether to subtract steady noise. This alters the voice.
+        low: the lower edge of a band-pass filter, in Hz.
+        high: its upper edge, in Hz.
+        simulate: the name of a simulated condition, such as `call`.
+        rate: the copy's sampling rate in Hz. By default, the recording's.
+        raw_rate: the sampling rate in Hz of a file without a header.
+        raw_encoding: how such a file stores its samples, such as `s16le`.
+
+    Returns:
+        The log: each step, the versions, and the hashes of both files.
     """
     from voxlib.recordings import processing
 
-    return processing.process(Path(audio), Path(out), processing.Steps(**steps))
+    steps = processing.Steps(
+        channel=channel,
+        start=start,
+        end=end,
+        hum=hum,
+        denoise=denoise,
+        low=low,
+        high=high,
+        simulate=simulate,
+        rate=rate,
+        raw_rate=raw_rate,
+        raw_encoding=raw_encoding,
+    )
+    return processing.process(Path(audio), Path(out), steps)

@@ -5,13 +5,15 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 
 import voxlib
 from benchmarks.dialogues import make_dialogue
 from voxlib.annotation.alignment import Alignment
 from voxlib.annotation.naming import from_transcript
-from voxlib.annotation.turns import write_turns
+from voxlib.annotation.turns import lettered, write_turns
 from voxlib.casework.report.tempo import tempo
+from voxlib.recordings.activity import Activity
 from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import contains, intersect, merge, total
@@ -71,6 +73,18 @@ def test_one_command_leads_to_one_speakers_vowels(cli, call, shared, tmp_path):
     tokens = pd.read_csv(tmp_path / "out/tokens.csv").query("excluded.isna()")
     assert len(tokens) > 10 and contains(call.dialogue.audio["CALLER"], tokens["start"]).mean() > 0.85
     assert "never replaces" in cli("segment", call.audio, "--speakers", "auto").err
+
+
+def test_ringing_is_in_no_turn_and_has_no_vowels_unless_she_includes_it(call, tmp_path):
+    samples, rate = soundfile.read(call.audio)
+    time = np.arange(3 * rate) / rate
+    ringing = 0.1 * (np.sin(2 * np.pi * 440 * time) + np.sin(2 * np.pi * 480 * time)) * (time < 2)
+    soundfile.write(call.audio, np.r_[ringing, samples], rate)
+    (draft,) = voxlib.segment(call.audio, speakers=2, out=tmp_path / "a")
+    assert min(rows_of(draft.textgrid, tier)[0][0] for tier in ("turns", "words", "phones")) > 2.5
+    write_tiers({"include": [(0.5, 1.5, "humming")]}, call.seconds + 3, call.grid)
+    (draft,) = voxlib.segment(call.audio)
+    assert rows_of(draft.textgrid, "words")[0] == (0.5, 1.5, "speech")
 
 
 def test_turns_are_added_to_her_own_vowels(cli, call):
@@ -138,6 +152,13 @@ def test_a_draft_of_the_turns_keeps_the_marks_of_the_recordings_grid(tmp_path):
     marks = read_marks(Recording("", tmp_path / "a.wav", draft, turn="A"), 10)
     assert marks.spans.tolist() == [[0, 2], [3, 4]] and [vowel.label for vowel in marks.vowels] == ["a"]
     assert marks.machine_made
+
+
+def test_a_turn_takes_in_its_pauses_and_no_doubtful_speech():
+    spoken = merge([(0, 1), (1.5, 4), (5, 6), (7, 8)])
+    activity = Activity(spoken, spoken, merge([(1, 1.5), (4, 5), (6, 7)]), {})
+    turns = lettered([merge([(5, 6)]), merge([(0, 1), (1.5, 2), (3, 4), (7, 8)])], activity)
+    assert (turns["A"].tolist(), turns["B"].tolist()) == ([[0, 2], [3, 4], [7, 8]], [[5, 6]])
 
 
 def test_doubtful_words_and_untranscribed_speech_are_in_no_turn():

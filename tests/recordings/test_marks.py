@@ -30,7 +30,7 @@ def identities(labels, inventory=None):
 
 def test_only_the_chosen_speaker_is_used(marked):
     loaded = marked(INTERVIEW | {"exclude": [(2.3, 3, "door"), (5, 6, "cough")]}, turn="SUSPECT")
-    assert loaded.speech.spans.tolist() == [[0, 2.3], [3, 4], [7, 9]]
+    assert loaded.marks.spans.tolist() == [[0, 2.3], [3, 4], [7, 9]]
     assert usable(loaded) == [("a", 1), ("a", 8)]
     assert [(vowel.ipa, vowel.excluded) for vowel in loaded.speech.vowels if vowel.excluded] == [
         ("i", "excluded by the examiner: door"),
@@ -50,7 +50,7 @@ def test_only_the_chosen_speaker_is_used(marked):
 def test_speakers_on_tiers_of_their_own(marked, one, other, choice):
     tiers = {one: [(1, 2, "a"), (2.2, 3, "i"), (3, 9, "sil")], other: [(2.8, 4, "u")]}
     loaded = marked(tiers, **{choice: "A" if choice == "turn" else one})
-    assert (usable(loaded), loaded.speech.spans.tolist()) == ([("a", 1)], [[1, 2.8]])
+    assert (usable(loaded), loaded.marks.spans.tolist()) == ([("a", 1)], [[1, 2.8]])
     with pytest.raises(InputError, match="several speakers"):
         marked(tiers)
 
@@ -58,12 +58,12 @@ def test_speakers_on_tiers_of_their_own(marked, one, other, choice):
 @pytest.mark.parametrize("name", ["Speaker", "speaker turns", "SPEAKER_ID"])
 def test_a_tier_of_turns_under_another_name(marked, name):
     loaded = marked({name: INTERVIEW["Turns"], "phones draft": PHONES}, turn="officer")
-    assert (usable(loaded), loaded.speech.spans.tolist()) == ([("e", 5)], [[4, 7]])
+    assert (usable(loaded), loaded.marks.spans.tolist()) == ([("e", 5)], [[4, 7]])
 
 
 def test_a_tier_of_utterances_for_each_speaker(marked):
     tiers = {"Speaker 1": [(0, 4, "hello")], "Speaker 2": [(3, 7, "who is it")], "phones": PHONES}
-    assert marked(tiers, turn="speaker 2").speech.spans.tolist() == [[4, 7]]
+    assert marked(tiers, turn="speaker 2").marks.spans.tolist() == [[4, 7]]
     with pytest.raises(InputError, match="several speakers"):
         marked(tiers)
 
@@ -96,7 +96,7 @@ def test_what_is_unclear_is_refused(marked, tiers, choices, cause):
 
 def test_a_stretch_limits_spans_and_vowels(marked):
     loaded = marked({"balsiai": PHONES}, start=2.1, end=8.5)
-    assert loaded.speech.spans.tolist() == [[2.1, 8.5]] and loaded.speech.offset == 2.1
+    assert loaded.marks.spans.tolist() == [[2.1, 8.5]] and loaded.speech.offset == 2.1
     assert [start for _, start in usable(loaded)] == [3.9, 5, 8]
     assert "cut by" in loaded.speech.vowels[0].excluded
 

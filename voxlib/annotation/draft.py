@@ -123,9 +123,10 @@ def annotate(source: Material, transcript: Transcript | None) -> Alignment:
     nuclei = np.vstack(
         [start + find_nuclei(speech.between(start, end), speech.rate) for start, end in source.pieces]
     )
-    nuclei = nuclei[contains(source.spoken, nuclei.mean(axis=1))]
+    spoken = speech.spoken
+    nuclei = nuclei[contains(spoken, nuclei.mean(axis=1))]
     return Alignment(
-        words=[(start, end, SPEECH) for start, end in source.spoken.tolist()],
+        words=[(start, end, SPEECH) for start, end in spoken.tolist()],
         phones=[(start, end, UNKNOWN_VOWEL) for start, end in nuclei.round(4).tolist()],
     )
 
@@ -140,7 +141,7 @@ def _new_turns(
     if request.speakers:
         count = None if request.speakers == "auto" else request.speakers
         voices = tell_voices(source.speech, speakers=count, network=request.network)
-        return _NewTurns(lettered(voices.turns), voices.method)
+        return _NewTurns(lettered(voices.turns, source.activity), voices.method)
     return _NewTurns()
 
 

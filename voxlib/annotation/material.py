@@ -9,15 +9,19 @@ import tgt
 
 from validation.errors import InputError
 from voxlib.annotation.pieces import pieces
+from voxlib.recordings.activity import Activity, find_activity
 from voxlib.recordings.inventory import UNKNOWN_VOWEL
 from voxlib.recordings.labels import SPEECH, Tier, spans_of
 from voxlib.recordings.marks import find_textgrid, read_marks, stretch_of
 from voxlib.recordings.model import Recording, Speech
-from voxlib.recordings.quality import find_speech
 from voxlib.recordings.reading import load
-from voxlib.recordings.spans import Spans, covered, merge, subtract
+from voxlib.recordings.sound_kinds import Kind
+from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, widen
 from voxlib.recordings.textgrid import read_textgrid
 from voxlib.recordings.tiers import everyone_in, holds_phones, tiers_of
+
+#: The seconds of quiet that the pieces keep on each side of the speech.
+_QUIET = 1.5
 
 
 @dataclass(frozen=True)
@@ -49,10 +53,9 @@ class Material:
     """Times are rows of (start, end) in seconds on the file's timeline."""
 
     speech: Speech
+    activity: Activity
     duration: float
-    #: Where someone is speaking.
-    spoken: Spans
-    #: Stretches of a few seconds, cut at pauses, that each hold some of it.
+    #: Stretches of a few seconds, cut at pauses, that each hold some speech and no other sound.
     pieces: list[tuple[float, float]]
     #: The times of each speaker in the examiner's grid, by folded name. Empty if it names no one.
     speakers: dict[str, Spans]
@@ -81,12 +84,17 @@ def material(recording: Recording, *, outside_turns: bool = False) -> Material:
     if outside_turns:
         excluded = spans_of(label for tier in grid.labelled("exclude") for label in tier.labels)
         spans = subtract(stretch_of(recording, duration), excluded)
-    speech = replace(loaded.speech, spans=spans)
-    spoken = find_speech(speech)
-    held = [piece for piece in pieces(speech) if covered(spoken, *piece) > 0]
+    included = spans_of(label for tier in grid.labelled("include") for label in tier.labels)
+    activity = loaded.activity
+    if len(included) or not np.array_equal(spans, loaded.marks.spans):
+        activity = find_activity(replace(loaded.speech, spans=spans), included)
+    speech = replace(loaded.speech, spans=activity.used, pauses=subtract(activity.used, activity.spoken))
+    quiet = [activity.left_out.get(kind, merge([])) for kind in (Kind.PAUSE, Kind.DEAD_LINE)]
+    talk = intersect(widen(activity.used, _QUIET), merge(np.vstack([activity.used, *quiet])))
+    held = [piece for piece in pieces(replace(speech, spans=talk)) if covered(activity.spoken, *piece) > 0]
     if not held:
         raise InputError(f"{recording.audio}: no speech was found. Check the channel, turns and exclusions.")
-    return Material(speech, duration, spoken, held, {m.turn: m.spans for m in found if m.turn}, grid)
+    return Material(speech, activity, duration, held, {m.turn: m.spans for m in found if m.turn}, grid)
 
 
 def refuse_existing(path: Path) -> None:

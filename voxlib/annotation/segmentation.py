@@ -147,7 +147,7 @@ def _beside_her_grid(job: _Job) -> _Job:
     if job.request.speakers:
         adds = not grid.names
     else:
-        adds = bool(grid.names or grid.labelled("exclude")) and not grid.has_own_marks
+        adds = bool(grid.names or grid.labelled("exclude", "include")) and not grid.has_own_marks
     if grid.tiers and adds:
         return replace(job, target=job.target.with_suffix(".draft.TextGrid"))
     return job

@@ -42,10 +42,10 @@ def transcribe(
     refuse_existing(out)
     source = material(recording)
     whisper = Whisper(model, language)
-    lines = []
+    lines, everywhere = [], source.speech.spoken
     with (runner or Runner()).bar("Transcribing", len(source.pieces)) as advance:
         for first, last in source.pieces:
-            spoken = intersect(source.spoken, merge([(first, last)]))
+            spoken = intersect(everywhere, merge([(first, last)]))
             start, end = max(first, spoken[0, 0] - _MARGIN), min(last, spoken[-1, 1] + _MARGIN)
             lines.append(Line(start, end, whisper.hear(source.speech.between(start, end))))
             advance()

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_uppercase
 
+import numpy as np
 import tgt
 
-from voxlib.recordings.spans import Spans
+from voxlib.recordings.activity import Activity
+from voxlib.recordings.spans import Spans, covered, merge
 from voxlib.recordings.templates import new_textgrid
 from voxlib.recordings.textgrid import interval_tier, read_textgrid, write_textgrid
 from voxlib.recordings.tier_names import role_and_owner
@@ -26,10 +28,21 @@ LETTERS = (*ascii_uppercase, *(first + second for first in ascii_uppercase for s
 Turns = dict[str, Spans]
 
 
-def lettered(turns: Sequence[Spans]) -> Turns:
-    """Each voice's turns under the names A, B and so on, in the order of first speaking."""
+def lettered(turns: Sequence[Spans], activity: Activity | None = None) -> Turns:
+    """Each voice's turns under the names A, B and so on, in the order of first speaking.
+
+    With the recording's `activity`, a pause between two stretches of one voice becomes part of its turn. That
+    leaves fewer intervals to check, and the noise is measured in such pauses.
+    """
     heard = sorted((spans for spans in turns if len(spans)), key=lambda spans: spans[0, 0])
+    if activity is not None:
+        heard = [_with_pauses(spans, activity.background) for spans in heard]
     return dict(zip(LETTERS, heard, strict=False))
+
+
+def _with_pauses(spans: Spans, pauses: Spans) -> Spans:
+    gaps = spans.ravel()[1:-1].reshape(-1, 2)
+    return merge([*spans, *gaps[covered(pauses, *gaps.T) > np.diff(gaps).ravel() - 0.001]])
 
 
 def turns_tier(name: str, turns: Turns, duration: float) -> tgt.IntervalTier:
@@ -53,7 +66,13 @@ def sign(grid: tgt.TextGrid, methods: Sequence[str], duration: float) -> None:
 
 
 def write_turns(
-    turns: Sequence[Spans], duration: float, method: str, path: Path, *, marked: Path | None = None
+    turns: Sequence[Spans],
+    duration: float,
+    method: str,
+    path: Path,
+    *,
+    marked: Path | None = None,
+    activity: Activity | None = None,
 ) -> None:
     """Write a TextGrid with a draft of the turns, which can be put beside the audio and used with `--turn`.
 
@@ -62,8 +81,9 @@ def write_turns(
         duration: of the whole audio file, in seconds.
         method: `network` or `cepstra`.
         marked: the recording's own TextGrid. Its marks are copied, so that the draft can take its place.
+        activity: the recording's, from which the turns get their pauses.
     """
     grid = read_textgrid(marked) if marked else new_textgrid(duration)
-    put_turns(grid, lettered(turns), duration)
+    put_turns(grid, lettered(turns, activity), duration)
     sign(grid, [METHODS[method]], duration)
     write_textgrid(grid, path)
