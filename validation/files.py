@@ -1,13 +1,15 @@
 """Hashing files, opening text, and writing files so that a reader never sees half of one."""
 
+import errno
 import hashlib
 import json
 import locale
 import math
 import os
-import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import secrets
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any, TextIO
 
@@ -18,6 +20,10 @@ from validation.errors import InputError
 _UNICODE = ["utf_8", "utf_16"]
 #: Excel and Notepad save in the computer's code page. A few names cannot tell one Latin page from another.
 CODE_PAGE = locale.getencoding() if os.name == "nt" else "cp1252"
+#: The most characters in a path on Windows, unless an administrator has allowed long paths.
+LONGEST_PATH = 259 if os.name == "nt" else math.inf
+#: Seconds to wait before each new try at a rename. A virus scanner on Windows briefly holds each new file.
+_PAUSES = (0.05, 0.1, 0.2, 0.4, 0.8) if os.name == "nt" else ()
 
 
 @contextmanager
@@ -53,7 +59,7 @@ def atomic(path: Path, *, durable: bool = True) -> Iterator[Path]:
 
     A `durable` file reaches the disk before it takes its name, so that it also survives a power cut.
     """
-    temporary = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
+    temporary = path.with_name(f".{secrets.token_hex(6)}.part{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -61,14 +67,36 @@ def atomic(path: Path, *, durable: bool = True) -> Iterator[Path]:
             if durable:
                 with temporary.open("rb+") as stream:
                     os.fsync(stream.fileno())
-            temporary.replace(path)
+            patiently(temporary.replace, path)
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Close it if another program has it open, "
-            "and check that the folder is writable and the disk is not full."
-        ) from error
+        raise not_written(path, error) from error
+
+
+def not_written(path: Path, error: OSError) -> InputError:
+    """The refusal for a file or folder that could not be written."""
+    names = filter(None, (error.filename, error.filename2))
+    length = max((len(str(Path(str(name)).absolute())) for name in names), default=0)
+    if length > LONGEST_PATH and not isinstance(error, PermissionError) and error.errno != errno.ENOSPC:
+        return InputError(
+            f"{path}: lies too deep. Writing here needs paths of {length} characters, and Windows allows "
+            f"{LONGEST_PATH}. Choose a folder with a shorter path."
+        )
+    return InputError(
+        f"{path}: cannot be written ({error.strerror}). Close it if another program has it open, "
+        "and check that the folder is writable and the disk is not full."
+    )
+
+
+def patiently(rename: Callable[[Path], object], target: Path) -> None:
+    """Call `rename(target)`, and try again for a moment if another program holds the file."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            rename(target)
+            return
+        time.sleep(pause)
+    rename(target)
 
 
 def plain(value: Any) -> Any:

@@ -5,11 +5,11 @@ then exchanged by renames: the old ones out, their audit last; the new ones in, 
 the process dies, the top holds whole files of one run only, and the audit there lists them.
 """
 
+import logging
 import operator
 import os
+import secrets
 import shutil
-import tempfile
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -18,7 +18,16 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from validation.errors import InputError
-from validation.files import atomic, check_format_version, read_json, sha256, write_json
+from validation.files import (
+    LONGEST_PATH,
+    atomic,
+    check_format_version,
+    not_written,
+    patiently,
+    read_json,
+    sha256,
+    write_json,
+)
 
 __all__ = ["changed_files", "check_folder", "hash_inputs", "publish", "read_audit", "write_json"]
 
@@ -28,20 +37,28 @@ AUDIT = "audit.json"
 AUDIT_KEYS = ("format_version", "time", "run", "inputs", "outputs")
 _RUNS, _SCRATCH = "runs", ".unfinished"
 _WAIT_SECONDS = 600
+#: The most characters that a run adds to its folder's path, for results with the usual names.
+_DEPTH = 64
+#: The most characters in one name, on any system.
+_LONGEST_NAME = 255
+_log = logging.getLogger(__name__)
 
 Inputs = Mapping[str, Path] | Sequence[Path]
 
 
-def check_folder(folder: Path, *, inputs: Inputs = ()) -> None:
-    """Refuse a folder that could not take a run, before the work starts. Leaves nothing behind."""
+def check_folder(folder: Path, *, inputs: Inputs = (), outputs: Iterable[str] = ()) -> None:
+    """Refuse a folder that could not take a run, before the work starts. Leaves nothing behind.
+
+    No input may be among the folder's earlier results, or among the `outputs` that this run will write.
+    """
     with _writing(folder):
         nearest = next(path for path in (folder / _RUNS, folder, *folder.absolute().parents) if path.exists())
         if not nearest.is_dir():
             raise InputError(f"{nearest}: is a file, where a folder is needed. Choose another output folder.")
-        tempfile.TemporaryFile(dir=nearest).close()
+        _try_writing(folder, nearest)
         # Whether a run's own settings file can stay is known only once the new one is written.
         results = [name for name in _latest(folder)["outputs"] if not name.endswith(".toml")]
-        _refuse_inputs(folder, results, _named(inputs).values())
+        _refuse_inputs(folder, [*results, *outputs], _named(inputs).values())
 
 
 def publish(
@@ -51,18 +68,23 @@ def publish(
     inputs: Inputs,
     record: Mapping[str, Any],
     spread: Callable[..., Iterable[object]] = map,
+    spared: Sequence[Path] = (),
 ) -> Path:
     """Write a run's files and audit.json into `folder`, and return the run's own folder under `runs/`.
 
     Each writer is given the path of its file, whose name may lie in a subfolder, as in `speech/known.wav`.
     Other files that it writes beside that one join the run.
     `record` holds what else the audit should say: `command`, `settings`, `versions`, `model`.
-    `spread` is like `map`, and may run the writers side by side.
+    `spread` is like `map`, and may run the writers side by side. `spared` are files that were read
+    and must stay as they are, like the inputs, but that the audit does not list.
+
+    A user's file that is in the way is moved into `runs/`, and a warning that says so is logged.
     """
     named = _named(inputs)
+    kept = [*named.values(), *spared]
     check_folder(folder)
     with _writing(folder), _exclusive(folder) as scratch:
-        staged = scratch / uuid.uuid4().hex  # A killed run's workers may still be writing to theirs.
+        staged = scratch / secrets.token_hex(4)  # A killed run's workers may still be writing to theirs.
         for name in writers:
             (staged / name).parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -85,7 +107,7 @@ def publish(
 
         earlier = _latest(folder)
         # An input that the run would write again byte for byte, such as its own settings, stays where it is.
-        read = _identities(named.values())
+        read = _identities(kept)
         staying = {
             name
             for name, digest in outputs.items()
@@ -93,7 +115,7 @@ def publish(
         }
         arriving = [name for name in (AUDIT, *outputs) if name not in staying]
         leaving = [name for name in {**earlier["outputs"], **outputs, AUDIT: ""} if name not in staying]
-        _refuse_inputs(folder, leaving, named.values())
+        _refuse_inputs(folder, leaving, kept)
         for name in arriving:
             if (folder / name).is_dir():
                 raise InputError(f"{folder / name}: is a folder, where a file must be written. Rename it.")
@@ -102,20 +124,11 @@ def publish(
                     raise InputError(f"{parent}: is a file, where a folder must be written. Rename it.")
             with atomic(scratch / "top" / name) as copy:
                 shutil.copyfile(staged / name, copy)
-        staged.rename(run)
+        patiently(staged.rename, run)
 
-        moves = []
-        for name in leaving:
-            if (folder / name).is_file():
-                saved = folder / _RUNS / earlier["run"] / name
-                spare = saved.is_file() and sha256(saved) == sha256(folder / name)
-                away = scratch / "old" if spare else run.with_name(f"{run.name}-replaced")
-                moves.append((folder / name, away / name))
-        _exchange([*moves, *((scratch / "top" / name, folder / name) for name in arriving)], folder, run)
-        for name in leaving:
-            for subfolder in PurePosixPath(name).parents[:-1]:
-                with suppress(OSError):  # It still holds files.
-                    (folder / subfolder).rmdir()
+        _bring_to_top(
+            run, scratch, earlier=folder / _RUNS / earlier["run"], leaving=leaving, arriving=arriving
+        )
     return run
 
 
@@ -223,10 +236,19 @@ def _writing(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(
-            f"{folder}: cannot be written ({error.strerror}). Check that the folder is writable and the disk "
-            "is not full, or choose another."
-        ) from error
+        raise not_written(folder, error) from error
+
+
+def _try_writing(folder: Path, nearest: Path) -> None:
+    """Make and remove a file in `nearest`. Where paths have a limit, it is as long as a run's longest.
+
+    `tempfile` would not do: on Windows it takes a denial for a name in use, and tries two billion others.
+    """
+    name, needed = f".{secrets.token_hex(4)}", len(str(folder.absolute())) + _DEPTH
+    if needed > LONGEST_PATH:
+        name = name.ljust(min(needed - len(str(nearest.absolute())) - 1, _LONGEST_NAME), "0")
+    (nearest / name).touch(exist_ok=False)
+    (nearest / name).unlink()
 
 
 @contextmanager
@@ -248,17 +270,42 @@ def _exclusive(folder: Path) -> Iterator[Path]:
         raise InputError(f"{folder}: another run is writing here. Let it end, or choose another.") from error
 
 
+def _bring_to_top(
+    run: Path, scratch: Path, *, earlier: Path, leaving: Sequence[str], arriving: Sequence[str]
+) -> None:
+    """Exchange the files at the top. One that the `earlier` run has no copy of is the user's, and is kept."""
+    folder, aside = run.parent.parent, run.with_name(f"{run.name}-replaced")
+    present = [name for name in leaving if (folder / name).is_file()]
+    users = [
+        name
+        for name in present
+        if not (earlier / name).is_file() or sha256(earlier / name) != sha256(folder / name)
+    ]
+    away = [(folder / name, (aside if name in users else scratch / "old") / name) for name in present]
+    _exchange([*away, *((scratch / "top" / name, folder / name) for name in arriving)], folder, run)
+    for name in users:
+        _log.warning(
+            "%s: was your own file, or a result that had been edited. It was moved to %s.",
+            folder / name,
+            aside / name,
+        )
+    for name in present:
+        for subfolder in PurePosixPath(name).parents[:-1]:
+            with suppress(OSError):  # It still holds files.
+                (folder / subfolder).rmdir()
+
+
 def _exchange(moves: Sequence[tuple[Path, Path]], folder: Path, run: Path) -> None:
     """Make all of the renames, or none."""
     done: list[tuple[Path, Path]] = []
     try:
         for source, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
-            source.rename(target)
+            patiently(source.rename, target)
             done.append((source, target))
     except (OSError, KeyboardInterrupt) as error:
         for original, moved in reversed(done):
-            moved.rename(original)
+            patiently(moved.rename, original)
         if isinstance(error, KeyboardInterrupt):
             raise
         held = target if source.is_relative_to(folder / _RUNS) else source

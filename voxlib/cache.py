@@ -41,7 +41,7 @@ LIBRARIES = (
     "onnxruntime",
     "kaldi-native-fbank",
 )
-_ENTRY = re.compile(r"[0-9a-f]{64}\.arrays|\.[0-9a-f]{32}\.part\.arrays")
+_ENTRY = re.compile(r"[0-9a-f]{64}\.arrays|\.[0-9a-f]{12,32}\.part\.arrays")
 
 
 @cache
