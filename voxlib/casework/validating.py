@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import pandas as pd
@@ -12,10 +13,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from validation.assessment import Assessment, assess
 from validation.baseline import Drift, check_baseline, compare_runs
 from validation.criteria import Acceptance, Criteria, check_criteria
-from validation.files import write_json
+from validation.files import sha256, write_json
 from validation.report.blocks import Bullets
 from validation.report.write import documents
-from validation.runs import check_folder, hash_inputs, publish
+from validation.runs import AUDIT, check_folder, hash_inputs, publish
 from validation.tables import write_csv
 from validation.toml_files import read_toml, write_toml
 from validation.weighing import FUSED
@@ -118,11 +119,12 @@ def validate(
     own_files = [*inputs, *([] if isinstance(source, ValidationSet) else [Path(source)])]
     lineup, runner = Lineup.of(settings or definition.settings), runner or Runner()
     definition = definition.model_copy(update={"settings": lineup.settings})
-    if out:
-        check_folder(Path(out), inputs=[*own_files, definition.population.manifest])
     if baseline:
         check_baseline(Path(baseline))
         runner = replace(runner, cache=None)
+        own_files.append(Path(baseline, AUDIT))
+    if out:
+        _check_out(Path(out), definition, [*own_files, definition.population.manifest])
     durations: Sequence[float | None] = sorted(set(definition.durations))
     with one_thread():
         study = Study(
@@ -158,11 +160,26 @@ def validate(
         writers: dict[str, Callable[[Path], None]] = {
             "trials.csv": partial(write_csv, validated.trials),
             "result.json": partial(write_json, validated.result | qa),
-            SET_FILE: partial(write_toml, definition.stored(Path(out)), comment=_COMMENT),
+            SET_FILE: partial(_write_set, definition, Path(out)),
             **documents(validation_report(parts, validated.assessment, validated.trials, findings)),
         }
-        publish(Path(out), writers, inputs=files, record=record)
+        publish(Path(out), writers, inputs=files, record=record, spared=own_files)
     return validated
+
+
+def _write_set(definition: ValidationSet, out: Path, path: Path) -> None:
+    write_toml(definition.stored(out), path, comment=_COMMENT)
+
+
+def _check_out(out: Path, definition: ValidationSet, inputs: Sequence[Path]) -> None:
+    """Refuse to write over an input. A set that this run would write again byte for byte can stay."""
+    outputs = [AUDIT, "trials.csv", "result.json", "workbook.xlsx"]
+    if (out / SET_FILE).is_file():
+        with TemporaryDirectory() as folder:
+            _write_set(definition, out, Path(folder, SET_FILE))
+            if sha256(Path(folder, SET_FILE)) != sha256(out / SET_FILE):
+                outputs.append(SET_FILE)
+    check_folder(out, inputs=inputs, outputs=outputs)
 
 
 def _combined(definition: ValidationSet, parts: Sequence[Validation], lineup: Lineup) -> Validated:
