@@ -1,13 +1,16 @@
 """The demo, and the examples of docs/api.md on its files."""
 
 import re
+import shutil
 import socket
+from functools import partial
 from pathlib import Path
 
 import pytest
 from pypdf import PdfReader
 
 from validation.runs import read_audit
+from voxlib.casework.demo import demonstration
 
 
 def test_the_demo_runs_twice_without_a_network_and_the_api_examples_run_on_it(cli, tmp_path, monkeypatch):
@@ -40,3 +43,25 @@ def test_the_demo_keeps_out_of_a_real_case(cli, tmp_path):
     done = cli("demo", tmp_path)
     assert done.status == 2
     assert [path.name for path in tmp_path.iterdir()] == ["case.toml"]
+
+
+@pytest.mark.parametrize(
+    "used", ["population.csv", "recordings/call.wav", "results/report.pdf", "validation"]
+)
+def test_a_used_folder_is_refused_before_anything_is_written(cli, tmp_path, used):
+    (tmp_path / used).parent.mkdir(exist_ok=True)
+    (tmp_path / used).write_text("mine")
+    before = set(tmp_path.rglob("*"))
+    done = cli("demo", tmp_path)
+    assert (done.status, set(tmp_path.rglob("*"))) == (2, before)
+    assert "Choose a new folder" in done.err
+
+
+def test_a_demo_whose_manifest_was_edited_is_refused_before_anything_is_written(cli, tmp_path, monkeypatch):
+    few = partial(demonstration.make_voices, speakers=1, seconds=1)
+    monkeypatch.setattr(demonstration, "make_voices", few)
+    assert cli("demo", tmp_path, "--jobs", "1").status == 3  # One speaker is no population.
+    shutil.rmtree(tmp_path / "population")
+    (tmp_path / "population.csv").write_text("mine")
+    assert "population.csv: is not as the demo makes it" in cli("demo", tmp_path, "--jobs", "1").err
+    assert not (tmp_path / "population").exists()

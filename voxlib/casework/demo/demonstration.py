@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from validation.errors import InputError
-from validation.files import atomic, reading
+from validation.files import atomic, reading, sha256
 from validation.runs import check_folder
 from voxlib.casework.case import CASE_FILE, RESULTS, TEMPLATE, run_case
 from voxlib.casework.demo.synthetic import make_voices
@@ -39,11 +40,11 @@ _FILLED = (
     ('reference = ""', 'reference = "DEMO-1"'),
     ('examiner = ""', 'examiner = "(your name)"'),
     ('# name = "Printed at the top of every page"', 'name = "(your laboratory)"'),
-    ('audio = ""', f'audio = "recordings/questioned.wav"\n{_SYNTHETIC}'),
+    ('audio = ""', f'audio = "recordings/questioned.wav"\nsession = "call"\n{_SYNTHETIC}'),
     (
         'audio = ""',
-        f'audio = "recordings/known-1.wav"\n{_SYNTHETIC}\n\n'
-        f'[[known]]\naudio = "recordings/known-2.wav"\n{_SYNTHETIC}',
+        f'audio = "recordings/known-1.wav"\nsession = "first interview"\n{_SYNTHETIC}\n\n'
+        f'[[known]]\naudio = "recordings/known-2.wav"\nsession = "second interview"\n{_SYNTHETIC}',
     ),
     ('manifest = ""', 'manifest = "population.csv"'),
     (
@@ -89,22 +90,47 @@ class Demo:
 def demo(folder: Path | str, *, runner: Runner | None = None) -> Demo:
     """Fill `folder` with synthetic voices, validate on them, and run a case whose two sides are one voice.
 
-    It can be run again into the same folder. No file that was edited there is replaced.
+    It can be run again into the same folder. No file that was edited there is replaced, and a folder that
+    cannot be used is refused before anything is written to it.
     """
     folder, runner = Path(folder), runner or Runner()
+    _check_unused(folder)
+    for name in (RESULTS, VALIDATION):
+        check_folder(folder / name)
+    with TemporaryDirectory() as scratch:
+        make_voices(Path(scratch), runner=runner)
+        made = {folder / p.relative_to(scratch): p for p in sorted(Path(scratch).rglob("*")) if p.is_file()}
+        for path in filter(Path.exists, made):
+            if sha256(path) != sha256(made[path]):
+                raise _in_the_way(path)
+        # The patterns come first, since their mark lets a demo that was stopped be run again.
+        for path, content in (_patterns(folder) | {path: made[path].read_bytes() for path in made}).items():
+            if not path.exists():
+                with atomic(path, durable=False) as temporary:
+                    temporary.write_bytes(content)
+    validated = validate(folder / SET_FILE, out=folder / VALIDATION, runner=runner)
+    return Demo(folder, validated, run_case(folder, runner=runner))
+
+
+def _patterns(folder: Path) -> dict[Path, bytes]:
     case = TEMPLATE.read_text(encoding="utf-8").partition("\n")[2]
     for blank, filled in _FILLED:
         case = case.replace(blank, filled, 1)
-    patterns = {folder / CASE_FILE: case, folder / SET_FILE: _SET}
-    for path in filter(Path.exists, patterns):
+    return {folder / CASE_FILE: (_MARK + case).encode(), folder / SET_FILE: (_MARK + _SET).encode()}
+
+
+def _check_unused(folder: Path) -> None:
+    """Refuse a folder in which something other than the demo has taken one of the demo's names."""
+    patterns = [path for path in (folder / CASE_FILE, folder / SET_FILE) if path.exists()]
+    for path in patterns:
         with reading(path):
             if _MARK.strip().encode() not in path.read_bytes():
-                raise InputError(f"{path}: is not the demo's, and is left as it is. Choose a new folder.")
-    check_folder(folder / RESULTS)
-    make_voices(folder, runner=runner)
-    for path, text in patterns.items():
-        if not path.exists():
-            with atomic(path) as temporary:
-                temporary.write_text(_MARK + text, encoding="utf-8")
-    validated = validate(folder / SET_FILE, out=folder / VALIDATION, runner=runner)
-    return Demo(folder, validated, run_case(folder, runner=runner))
+                raise _in_the_way(path)
+    if not patterns:
+        for name in ("population.csv", "population", "recordings", RESULTS, VALIDATION):
+            if (folder / name).exists():
+                raise _in_the_way(folder / name)
+
+
+def _in_the_way(path: Path) -> InputError:
+    return InputError(f"{path}: is not as the demo makes it, and is left as it is. Choose a new folder.")
