@@ -1,5 +1,6 @@
 """The commands for what voxlib keeps on the computer: the speaker network and the cache."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,11 +13,15 @@ app.add_typer(model, name="model")
 
 
 @model.command()
-def fetch() -> None:
+def fetch(
+    copy: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Take this copy instead of downloading.")
+    ] = None,
+) -> None:
     """Download the speaker network (28 MB) from huggingface.co, and check its hash."""
     from voxlib.systems.network_file import fetch_model
 
-    typer.echo(f"The speaker network is {fetch_model()}. The system `neural` now runs by default.")
+    typer.echo(f"The speaker network is {fetch_model(copy)}. The system `neural` now runs by default.")
 
 
 @app.command()

@@ -3,7 +3,6 @@
 import os
 import shutil
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -26,30 +25,40 @@ def fetched_path() -> Path:
     )
 
 
-def fetch_model() -> Path:
-    """Download the pinned network, unless it is there already, and return its path."""
-    from huggingface_hub import hf_hub_download
+def fetch_model(copy: Path | str | None = None) -> Path:
+    """Put the pinned speaker network where voxlib looks for it, unless it is there already.
 
+    Args:
+        copy: a copy of the file that was downloaded on another computer. By default it is downloaded now.
+
+    Returns:
+        The path of the file.
+    """
     _check_runtime()
     target = fetched_path()
-    if target.is_file() and sha256(target) == SHA256:
+    if copy is None and target.is_file() and sha256(target) == SHA256:
         return target
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            path = Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, local_dir=folder))
-        except Exception as error:  # the hub's errors and its HTTP client's have no other common base
-            raise InputError(
-                f"The speaker network could not be downloaded ({type(error).__name__}). On a computer that "
-                f"has the internet, save https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{FILE}. "
-                f"Then name it with --model, or copy it to {target.parent}."
-            ) from error
+        path = Path(copy) if copy else _download(Path(folder))
         if (found := sha256(path)) != SHA256:
-            raise InputError(
-                f"The download has the SHA-256 {found}, not {SHA256}, and was deleted. Try again."
-            )
+            what = f"{copy}:" if copy else "The download"
+            raise InputError(f"{what} has the SHA-256 {found}, not {SHA256}, and was not used. Get it again.")
         with atomic(target) as temporary:
             shutil.copyfile(path, temporary)
     return target
+
+
+def _download(folder: Path) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, local_dir=folder))
+    except Exception as error:  # the hub's errors and its HTTP client's have no other common base
+        raise InputError(
+            f"The speaker network could not be downloaded ({type(error).__name__}). On a computer that has "
+            f"the internet, save https://huggingface.co/{REPOSITORY}/resolve/{REVISION}/{FILE}. Then bring "
+            "the file here, and run `voxlib model fetch --from FILE` or name it with --model."
+        ) from error
 
 
 def find_model(named: Path | None, expected: str | None) -> tuple[Path, str] | None:
@@ -68,8 +77,11 @@ def find_model(named: Path | None, expected: str | None) -> tuple[Path, str] | N
 
 
 def _check_runtime() -> None:
-    if find_spec("onnxruntime") is None:
+    try:
+        import onnxruntime  # noqa: F401
+    except ImportError as error:
         raise InputError(
-            "The speaker network needs the library onnxruntime, which is not installed. On a Mac with an "
-            "Intel processor it exists only for Python 3.11 to 3.13, so install voxlib with one of those."
-        )
+            f"The speaker network needs the library onnxruntime, which cannot be loaded ({error}). On "
+            "Windows, install Microsoft's Visual C++ Redistributable. On a Mac with an Intel processor, "
+            "install voxlib with Python 3.11 to 3.13."
+        ) from error
