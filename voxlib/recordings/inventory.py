@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -13,13 +15,21 @@ from pydantic import BaseModel, ConfigDict, Field
 from validation.errors import InputError
 from validation.toml_files import read_toml
 from voxlib.recordings.choices import ChoiceError
+from voxlib.recordings.doubts import Reading, consonants_as_vowels, too_many_unknown
+from voxlib.recordings.labels import Label
 from voxlib.recordings.templates import data_file, shipped_names
 
 #: The label, and the `ipa`, of a vowel whose identity nobody has given.
 UNKNOWN_VOWEL = "vowel"
 ALPHABETS = ("ipa", "sampa", "arpabet")
+#: These share most labels with the others, so a tier is taken for one only if it has that alphabet's cue.
+_CUED = ("disc", "pinyin")
+#: Kaldi's marks for the beginning, end and inside of a word, and for a word of one phone.
+_POSITION = re.compile(r"(?<=.)_[BEIS]$")
+#: Labels at most this many seconds apart touch each other.
+_TOUCHING = 0.002
 _PAUSE = re.compile(
-    r"sil|sp|spn|nsn|pau|pause|epi|h#|#|_+|-+|\.+|<.*>|\+.+\+|\[\w{4,}\]|\{\w\w\}", re.IGNORECASE
+    r"(sil|sp|spn|nsn|pau|pause|epi)(_[BEIS])?|h#|#|_+|-+|\.+|<.*>|\+.+\+|\[\w{4,}\]|\{\w\w\}", re.IGNORECASE
 )
 
 Kind = Literal["vowel", "consonant", "pause", "unknown"]
@@ -31,7 +41,7 @@ class _File(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     extends: str | None = None
-    alphabets: list[Literal["ipa", "sampa", "arpabet"]] = []
+    alphabets: list[Literal["ipa", "sampa", "arpabet", "disc", "pinyin"]] = []
     vowels: dict[str, str] = {}
     merge: dict[str, str] = {}
     consonants: list[str] = []
@@ -40,6 +50,11 @@ class _File(BaseModel):
     ignore: list[str] = []
     letters_per_label: int = Field(1, ge=1)
     any_case: bool = False
+    any_mark: bool = False
+    #: A regular expression for the labels that suggest this alphabet.
+    cue: str = ""
+    #: For consonants, with spaces between them, the vowels that are another vowel straight after one.
+    after: dict[str, dict[str, str]] = {}
 
 
 def is_pause(label: str) -> bool:
@@ -64,22 +79,34 @@ class Inventory:
     name: str
     alphabet: _File
     layers: tuple[_File, ...] = ()
+    #: Whether labels end in Kaldi's marks of position. In X-SAMPA, `a_I` is otherwise a diphthong.
+    positions: bool = False
 
-    def read(self, label: str) -> tuple[Kind, str]:
-        """What a label stands for and, for a vowel, its identity in IPA."""
+    def read(self, label: str, *, after: str = "") -> tuple[Kind, str]:
+        """What a label stands for and, for a vowel, its identity in IPA. `after` is the label before it."""
+        label = self.bare(label)
         if label.lower() == UNKNOWN_VOWEL:
             return "vowel", UNKNOWN_VOWEL
         text = _decomposed(label)
-        kind, ipa = self._own.get(text) or self._own.get(self._without_accents(text)) or self._spell(label)
+        plain = self._without_accents(text)
+        kind, ipa = (
+            self._own.get(text)
+            or self._own.get(plain)
+            or self._in_context.get((self.bare(after), plain))
+            or self._spell(label)
+        )
         for layer in self.layers:
             ipa = next((_canonical(to) for one, to in layer.merge.items() if _canonical(one) == ipa), ipa)
         return kind, ipa
 
+    def bare(self, label: str) -> str:
+        return _POSITION.sub("", label) if self.positions else label
+
     def fit(self, labels: Iterable[str]) -> tuple[int, int, bool]:
         """How many labels are known, how many are single symbols as listed, and whether any is a vowel."""
-        known = [_decomposed(label) for label in labels if self.read(label)[0] != "unknown"]
+        known = [label for label in labels if self.read(label)[0] != "unknown"]
         listed = self._symbols.keys() | self._own.keys()
-        exact = sum(self._without_accents(label) in listed for label in known)
+        exact = sum(self._without_accents(_decomposed(self.bare(label))) in listed for label in known)
         return len(known), exact, any(self.read(label)[0] == "vowel" for label in known)
 
     @cached_property
@@ -90,6 +117,15 @@ class Inventory:
             own |= {_decomposed(label): ("consonant", "") for label in layer.consonants}
             own |= {_decomposed(label): ("vowel", _canonical(ipa)) for label, ipa in layer.vowels.items()}
         return own
+
+    @cached_property
+    def _in_context(self) -> dict[tuple[str, str], tuple[Kind, str]]:
+        return {
+            (consonant, label): ("vowel", ipa)
+            for consonants, vowels in self.alphabet.after.items()
+            for consonant in consonants.split()
+            for label, ipa in vowels.items()
+        }
 
     @cached_property
     def _ignored(self) -> set[str]:
@@ -114,11 +150,19 @@ class Inventory:
     def _without_accents(self, text: str) -> str:
         return "".join(character for character in text if character not in self._ignored)
 
+    def _meaning(self, symbol: str) -> tuple[str, str]:
+        if symbol in self._symbols:
+            return self._symbols[symbol]
+        is_mark = not symbol.isascii() and unicodedata.category(symbol) in ("Mn", "Lm", "Sk")
+        return ("", symbol) if is_mark and self.alphabet.any_mark else ("?", "")
+
     def _spell(self, label: str) -> tuple[Kind, str]:
-        if is_pause(label):
-            return "pause", ""
         text = _decomposed(label.upper() if self.alphabet.any_case else label)
-        symbols = [self._symbols.get(symbol, ("?", "")) for symbol in self._longest_first.findall(text)]
+        if is_pause(label) and not self._symbols.get(text, ("", ""))[0]:  # In DISC, # is a vowel.
+            return "pause", ""
+        if self.alphabet.letters_per_label == 1 and text not in self._symbols:
+            text = self._without_accents(text)  # In pinyin, an accent may lie within a final.
+        symbols = [self._meaning(symbol) for symbol in self._longest_first.findall(text)]
         classes = "".join(letter for letter, _ in symbols)
         if len(classes) <= self.alphabet.letters_per_label:
             if re.fullmatch("V+G?", classes):
@@ -146,9 +190,12 @@ def inventory_file(name: str | None) -> Path | None:
 
 
 def candidates(name: str | None) -> list[Inventory]:
-    """The inventory of that name or file, once for each alphabet that it allows."""
-    if name is None:
-        return [_alphabet(alphabet) for alphabet in ALPHABETS]
+    """The inventory of that name or file, for each alphabet that it allows, without and with positions."""
+    plain = _named(name) if name is not None else [_alphabet(one) for one in (*ALPHABETS, *_CUED)]
+    return [*plain, *(replace(inventory, positions=True) for inventory in plain)]
+
+
+def _named(name: str) -> list[Inventory]:
     layers = []
     title = base = name.strip().lower()
     if path := inventory_file(name):
@@ -158,7 +205,7 @@ def candidates(name: str | None) -> list[Inventory]:
             raise InputError(f"{path}: `extends` must be one of {', '.join(shipped_names('inventories'))}.")
         if empty := [label for label, ipa in (layers[0].vowels | layers[0].merge).items() if not ipa.strip()]:
             raise InputError(f"{path}: the vowel {empty[0]} has no IPA. Give it one, or remove it.")
-    if base and base not in ALPHABETS:
+    if base and base not in (*ALPHABETS, *_CUED):
         layers.insert(0, _shipped(base))
     if not layers:
         return [_alphabet(base)]
@@ -167,21 +214,100 @@ def candidates(name: str | None) -> list[Inventory]:
     return [Inventory(f"{title} ({alphabet})", _shipped(alphabet), tuple(layers)) for alphabet in alphabets]
 
 
-def choose_inventory(labels: Iterable[str], name: str | None = None, *, place: str = "") -> Inventory:
-    """The alphabet that knows most of one tier's labels. Alphabets are never merged.
+def read_tier(
+    labels: Sequence[Label], name: str | None = None, *, place: str = ""
+) -> tuple[Inventory, dict[Label, tuple[Kind, str]]]:
+    """The inventory of a tier, and what each of its labels stands for. The labels are in order of time."""
+    touches = [later.start - earlier.end <= _TOUCHING for earlier, later in pairwise(labels)]
+    texts = [label.text for label in labels]
+    before = ["", *(text if touch else "" for text, touch in zip(texts, touches, strict=False))]
+    behind = [*(text if touch else "" for text, touch in zip(texts[1:], touches, strict=True)), ""]
+    neighbours = [[text for text in pair if text] for pair in zip(before, behind, strict=True)]
+    inventory = choose_inventory(texts, name, place=place, neighbours=neighbours)
+    read = cache(inventory.read)
+    return inventory, {
+        label: read(label.text, after=text) for label, text in zip(labels, before, strict=False)
+    }
+
+
+def choose_inventory(
+    labels: Iterable[str],
+    name: str | None = None,
+    *,
+    place: str = "",
+    neighbours: Sequence[Sequence[str]] = (),
+) -> Inventory:
+    """The alphabet that explains one tier's labels. Alphabets are never merged.
+
+    `neighbours` gives, for each label, the labels that touch it.
 
     Raises:
-        ChoiceError: two alphabets fit equally well and disagree about a vowel.
+        ChoiceError: no alphabet explains the labels, or two do and disagree about a vowel.
     """
+    labels = list(labels)
     distinct = sorted(set(labels))
-    fits = [(inventory.fit(distinct), inventory) for inventory in candidates(name)]
+    positions = _has_positions(distinct)
+    allowed = [inventory for inventory in candidates(name) if inventory.positions == positions]
+    if len(allowed) == 1:
+        return allowed[0]
+    bare = allowed[0].bare
+
+    def reading(inventory: Inventory) -> Reading:
+        around = [
+            (bare(label), [*map(bare, others)]) for label, others in zip(labels, neighbours, strict=False)
+        ]
+        kinds = {bare(label): inventory.read(label)[0] for label in distinct}
+        return Reading(Counter(map(bare, labels)), kinds, around)
+
+    cued = [inventory for inventory in allowed if name is None and inventory.name in _CUED]
+    fits = [(inventory.fit(distinct), inventory) for inventory in allowed if inventory not in cued]
     best, *rivals = (inventory for fit, inventory in fits if fit == max(fit for fit, _ in fits))
+    # In lower case, ARPAbet's vowels are also pairs of IPA's or SAMPA's letters, such as `iy` and `aa`.
+    known = max(fit for fit, _ in fits)[0]
+    rivals += [other for fit, other in fits if other.alphabet.any_case and fit[0] == known and fit[2]]
+    found = reading(best)
+    for inventory in cued:
+        if any(re.fullmatch(inventory.alphabet.cue, label) for label in found.counts):
+            other = reading(inventory)
+            lead = _lead(inventory.name, other, best.name, found)
+            if lead > 1:
+                best, found, rivals = inventory, other, []
+            elif lead >= 0:
+                rivals.append(inventory)
+    remedy = (
+        "Name the alphabet with --inventory, or in a manifest's column `inventory`: one of "
+        f"{', '.join(shipped_names('inventories'))}, or a file that describes your own labels."
+    )
+    if doubt := (name is None and too_many_unknown(found)) or consonants_as_vowels(found):
+        raise ChoiceError(
+            f"{place}: no alphabet explains the labels. The nearest is {best.name}, but {doubt}. {remedy}"
+        )
     for rival in rivals:
         for label in distinct:
             if best.read(label)[1] != rival.read(label)[1]:
                 raise ChoiceError(
-                    f"{place}: the labels fit {best.name} and {rival.name} equally, and these read "
-                    f"`{label}` differently. Name the alphabet with --inventory, or in a manifest's column "
-                    "`inventory`."
+                    f"{place}: the labels fit both {best.name} and {rival.name}, and these read `{label}` "
+                    f"differently. {remedy}"
                 )
     return best
+
+
+def _has_positions(labels: Sequence[str]) -> bool:
+    """Whether many labels end in a mark of position that is not a tie in X-SAMPA, as in `a_I` and `t_S`."""
+    marked = [label for label in labels if _POSITION.search(label)]
+    sure = sum(label[-1] in "BE" or _alphabet("sampa").read(label)[0] == "unknown" for label in marked)
+    return sure > 0 and (sure >= len(labels) / 5 or not any(label[-1] in "IS" for label in marked))
+
+
+def _lead(name: str, reading: Reading, usual_name: str, usual: Reading) -> int:
+    """How much better DISC or pinyin explains a tier: 0 or 1 leaves a doubt, and 2 or more decides."""
+    lead = len(usual.labels("unknown")) - len(reading.labels("unknown"))
+    if name == "pinyin":
+        return -1 if lead == 0 and usual_name == "arpabet" else lead
+    if lead < 0 or all(label.isdecimal() for label in reading.counts):  # Tokens may just be numbered.
+        return min(lead, 0)
+    # DISC's numbers are English diphthongs, and its English has none of these letters.
+    if lead == 0 and "&" not in usual.counts and usual.counts.keys() & set("aeoyAOY"):
+        return -1
+    # SAMPA's 4 and 5 are consonants, which would stand beside vowels.
+    return lead + 2 * any(usual.beside_vowels(label) < 0.5 for label in "45" if label in usual.counts)
