@@ -12,6 +12,7 @@ import pandas as pd
 from validation.criteria import DEFAULT_TOLERANCE, METRICS, Acceptance, Criteria, check_criteria
 from validation.errors import InputError
 from validation.files import plain, read_json, reading, sha256
+from validation.formulas import restored
 from validation.report.blocks import Block, Bullets, Heading, Table, Text
 from validation.runs import AUDIT_KEYS, read_audit
 
@@ -158,6 +159,8 @@ def _read_trials(path: Path) -> pd.DataFrame:
                 converters=dict.fromkeys(_VALUES, lambda text: float(text or "nan")),  # exact to the last bit
                 encoding="utf-8",
             )
+            for name in _KEY:
+                frame[name] = frame[name].map(restored).astype("category")
             return frame[[*_KEY, "log10_lr", *(name for name in _VALUES[1:] if name in frame)]]
         except (ValueError, KeyError) as error:
             raise InputError(f"{path}: is not as the run wrote it. Restore it from runs/.") from error

@@ -1,4 +1,7 @@
 import csv
+import subprocess
+import sys
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -8,8 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from validation import table_sources
+from validation.baseline import compare_runs
 from validation.errors import InputError
+from validation.files import write_json
 from validation.formulas import restored
+from validation.runs import publish
 from validation.tables import read_table, write_csv
 
 
@@ -158,3 +164,33 @@ def test_formulas_are_written_as_text_and_read_back(read, tmp_path, dtype):
     assert written["start"].eq(-1.5).all() and written["'=a"].isna().all()
     assert read().frame["speaker"].tolist() == frame["speaker"].tolist() == formulas + harmless
     assert read("speaker\n=1+1.wav\n").frame["speaker"].tolist() == ["=1+1.wav"]
+
+
+def test_a_baseline_with_names_like_formulas_is_read_back(tmp_path):
+    trials = pd.DataFrame({"questioned": ["=1+1.wav", "@"], "known": "-a", "system": "s", "log10_lr": -1.5})
+    # The first release wrote such names as they are.
+    for number, write in enumerate((partial(write_csv, trials), partial(trials.to_csv, index=False))):
+        writers = {"trials.csv": write, "result.json": partial(write_json, {})}
+        publish(tmp_path / str(number), writers, inputs=[], record={})
+        drift = compare_runs(tmp_path / str(number), trials=trials, result={}, inputs={}, record={})
+        assert (drift.changes, drift.compared) == ([], 2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_long_sheet_on_a_full_disk_gives_one_message(tmp_path):
+    code = """
+import pathlib, resource, sys
+from validation.errors import InputError
+from validation.workbook_files import new_workbook
+resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+try:
+    with new_workbook(pathlib.Path(sys.argv[1]), write_only=True) as book:
+        for sheet, rows in ((book.create_sheet(), 3), (book.create_sheet(), 3000)):
+            for row in range(rows):
+                sheet.append([row])
+except InputError as error:
+    print(error)
+"""
+    command = [sys.executable, "-B", "-c", code, tmp_path / "a.xlsx"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "cannot be written" in done.stdout and not done.stderr and not list(tmp_path.iterdir())

@@ -112,8 +112,10 @@ def test_speakers_and_the_kind_of_value_can_be_stated(write):
 def test_the_command_records_the_key_and_its_results_are_read_back(write, cli, tmp_path):
     scores, key = write("scores", "=s{e} -u{t} {score}"), write("key", "=s{e} -u{t} {word}")
     assert cli("evaluate", scores, "--key", key, "--out", tmp_path / "out").status == 0
-    assert '"key"' in (tmp_path / "out/audit.json").read_text(encoding="utf-8")
+    assert cli("verify", tmp_path / "out").status == 0
     assert pd.read_csv(tmp_path / "out/trials.csv")["known"][0] == "'=s1"
     first, again = evaluate(scores, key=key), evaluate(tmp_path / "out/trials.csv")
     assert again.result()["cllr"] == first.result()["cllr"]
     assert again.trials["questioned"].tolist() == first.trials["questioned"].tolist()
+    write("key", "=s{e} -u{t} {one}")
+    assert cli("verify", tmp_path / "out").status == 1

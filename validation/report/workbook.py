@@ -1,23 +1,21 @@
 """A report as an Excel workbook: a summary, then a sheet for each table and each chart."""
 
-import io
 import math
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter, quote_sheetname
 from openpyxl.worksheet.hyperlink import Hyperlink
 
-from validation.files import atomic
 from validation.report import blocks
 from validation.report.formats import Value, columns_of, decimals_for, native, needs_own_format
 from validation.report.sheets import add_styles, cell, clean, set_widths, sheet_name
 from validation.report.workbook_charts import write_chart
 from validation.tables import write_csv
+from validation.workbook_files import new_workbook
 
 #: Far below Excel's 1,048,576, since a longer sheet is slow to write and to open.
 MAX_ROWS = 50_000
@@ -38,8 +36,7 @@ def write_workbook(report: blocks.Report, path: Path) -> None:
             for item in items:
                 sheets[sheet_name(item.title, ["Summary", *sheets])] = item, block.caption
 
-    with atomic(path) as temporary:  # openpyxl's own temporary files can fill a disk too
-        book = Workbook(write_only=True)
+    with new_workbook(path, write_only=True) as book:
         add_styles(book)
         book.properties.title, book.properties.creator = clean(report.title), clean(report.laboratory)
         _write_summary(_new_sheet(book, "Summary", report), report, sheets)
@@ -50,9 +47,6 @@ def write_workbook(report: blocks.Report, path: Path) -> None:
             else:
                 slug = "-".join([path.stem, str(number), *re.findall(r"\w+", name.lower())])
                 _write_table(sheet, item, path.with_name(f"{slug}.csv"))
-        stream = io.BytesIO()
-        book.save(stream)
-        temporary.write_bytes(stream.getvalue())
 
 
 def _new_sheet(book: Any, name: str, report: blocks.Report) -> Any:

@@ -189,10 +189,10 @@ def _validation(run: _Run) -> Iterator[str]:
 
 
 def _evaluation(run: _Run) -> Iterator[str]:
-    if len(inputs := list(run.audit["inputs"].values())) != 1:
+    if not (inputs := [run.find(entry["path"]) for entry in run.audit["inputs"].values()]):
         raise InputError("its trials came from no file.")
     options = {name: value for name, value in run.audit["settings"].items() if name != "by_speaker"}
-    again = evaluate(run.find(inputs[0]["path"]), **options)
+    again = evaluate(inputs[0], key=inputs[1] if len(inputs) > 1 else None, **options)
     yield from _table(run, "trials.csv", again.trials, DEFAULT_TOLERANCE)
     was, now = read_json(run.folder / "result.json"), again.result()
     for name in (name for name in METRICS if name in now):

@@ -1,7 +1,6 @@
 """The audio in a folder, and a first manifest from its names. No session is ever invented."""
 
 import csv
-import io
 import os
 from collections import defaultdict
 from pathlib import Path
@@ -66,8 +65,7 @@ def make_manifest(folder: Path, out: Path, *, pattern: str | None = None) -> lis
         )
     table = [["audio", *GROUPS, *recordings[0].extra]]
     table += [[r.name, r.speaker, r.session, r.condition, *r.extra.values()] for r in recordings]
-    with atomic(out) as temporary:
-        temporary.write_bytes(_as_csv(table) if out.suffix.lower() == ".csv" else _as_xlsx(table))
+    (_write_csv if out.suffix.lower() == ".csv" else _write_xlsx)(table, out)
     return recordings
 
 
@@ -128,29 +126,21 @@ def _from(folder: Path, path: Path) -> str:
         return whole.as_posix()
 
 
-def _as_csv(table: list[list[str]]) -> bytes:
-    stream = io.StringIO()
-    csv.writer(stream).writerows(map(protected, row) for row in table)
-    text = stream.getvalue()
+def _write_csv(table: list[list[str]], path: Path) -> None:
     # Excel reads a CSV as UTF-8 only after a byte-order mark.
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    encoding = "utf-8" if all(cell.isascii() for row in table for cell in row) else "utf-8-sig"
+    with atomic(path) as temporary, temporary.open("w", encoding=encoding, newline="") as stream:
+        csv.writer(stream).writerows(map(protected, row) for row in table)
 
 
-def _as_xlsx(table: list[list[str]]) -> bytes:
-    from lxml.etree import SerialisationError
-    from openpyxl import Workbook
+def _write_xlsx(table: list[list[str]], path: Path) -> None:
+    from validation.workbook_files import new_workbook
 
-    book = Workbook()
-    sheet = book.worksheets[0]
-    for row in table:
-        sheet.append(row)
-    for cells in sheet.iter_rows():
-        for cell in cells:
-            cell.data_type, cell.number_format = "s", "@"
-    sheet.column_dimensions["A"].width = 60
-    stream = io.BytesIO()
-    try:
-        book.save(stream)
-    except SerialisationError as error:  # openpyxl passes each sheet through a temporary file.
-        raise OSError(0, "the folder for temporary files has no room") from error
-    return stream.getvalue()
+    with new_workbook(path) as book:
+        sheet = book.worksheets[0]
+        for row in table:
+            sheet.append(row)
+        for cells in sheet.iter_rows():
+            for cell in cells:
+                cell.data_type, cell.number_format = "s", "@"
+        sheet.column_dimensions["A"].width = 60

@@ -8,11 +8,9 @@ from typing import Any
 from validation.cells import id_key
 from validation.errors import InputError
 from voxlib.recordings.choices import fold
-from voxlib.recordings.listing import audio_files, make_manifest
+from voxlib.recordings.listing import audio_files
 from voxlib.recordings.model import Recording
 from voxlib.recordings.rows import GROUPS, READING_COLUMNS, Rows, chosen
-
-__all__ = ["gather", "is_table", "make_manifest", "read_manifest", "read_pairs"]
 
 MAX_ROWS = 1_000_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
