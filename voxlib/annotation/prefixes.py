@@ -16,6 +16,7 @@ REMARK = re.compile(
     r"|inaudible|unintelligible|indistinct\w*|indiscernible|indecipherable|unclear|garbled|muffled|redacted"
     r"|paus(e|es)|silence|crosstalk|overlap\w*|interrupt\w*|noises?|static|music|applause|background|traffic"
     r"|ring(s|ing)|beep\w*|tones?|click\w*|knock\w*|slam\w*|bang(s|ing)?|bark\w*|rustl\w*|sirens?|blank_audio"
+    r"|buzz\w*|tuts|smil\w*|shrug\w*|hesitat\w*|stutter\w*|sings|singing|talks?|door|phone|dog|voices|sounds?"
     r"|hangs up|enters|leaves|opens|closes|ends|speaks|speaking|talking|phonetic|ph|sic|sp|x{2,})\b",
     re.IGNORECASE,
 )
@@ -23,35 +24,42 @@ CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,:]\d+)?"
 _STAMP = rf"[\[(]?{CLOCK}(?:\s*(?:-+>?|–|to)\s*{CLOCK})?(?:\s?[AaPp][Mm])?[\])]?"
 #: What may stand before a name: a line's number, times, and the marks of lists and subtitles.
 _LEAD = rf"(?:[\s>*_|•–—-]|{_STAMP}:?|\d{{1,5}}[.)]?(?=\s))*+"
-_NAME = r"(?P<name>[^\W\d_][\w.'’#/&+?-]*+(?: [\w.'’#/&+?-]++){0,3}?)"
+_NAME = r"(?P<name>[^\W\d_][\w.'’#/&+?-]*+(?: (?!-)[\w.'’#/&+?-]++){0,4}?)"
 #: What may follow a name: a time, or a remark such as `(continuing)`.
-_TAIL = rf"(?:[ \t,]*(?:{_STAMP}|\([^()]*\)|\[[^\[\]]*\]))?\**"
+_TAIL = rf"(?:[ \t,]*(?:{_STAMP}|\([^()]*\)|\[[^\[\]]*\])){{0,2}}\**"
 _COLON = r"[ \t]*(?:(?<!\d):|:(?!\d))[-*]*"
 
 Style = Literal["colon", "brackets", "alone", "tab", "dash", "stop"]
 _STYLES: tuple[tuple[Style, re.Pattern[str]], ...] = (
     ("colon", re.compile(rf"{_LEAD}[\[(<]?{_NAME}[\])>]?{_TAIL}{_COLON}")),
     ("brackets", re.compile(rf"{_LEAD}[\[(<]{_NAME}{_TAIL}:?[\])>]{_TAIL}")),
-    ("stop", re.compile(rf"{_LEAD}(?P<name>[QA])\.\s")),
+    ("stop", re.compile(rf"{_LEAD}(?P<name>[QA]\d*)[.)]\s")),
     ("alone", re.compile(rf"{_LEAD}{_NAME}(?<![.?]){_TAIL}\s*$")),
     ("tab", re.compile(rf"{_LEAD}{_NAME}(?<![.?]){_TAIL}( ?\t|  )")),
     ("dash", re.compile(rf"{_LEAD}{_NAME}(?<![.?]){_TAIL} ?[–—-] ")),
+    ("stop", re.compile(rf"{_LEAD}(?P<name>[A-Z]{{4,}})[.;]\s+(?=\S)")),
     ("dash", re.compile(r"\s*(?P<name>\d):\s")),
 )
 #: A name in the middle of a line. Remarks in brackets are passed over.
 _WITHIN = re.compile(rf"\[[^\[\]]*\]|\([^()]*\)|(?<=\w){_COLON}")
 _SENTENCE_END = re.compile(r"[.?!…\])\"”]\s+$")
 _NUMBERED_LINE = re.compile(rf"^\s*(?:{_STAMP}|\d{{1,5}}[.)]?)(?=\s|$)")
-#: Words that begin sentences and headings, and are no part of anyone's name.
-_ORDINARY = frozenset(
-    """a i you he she it we they me him her us them my your his its our their this that these those there here
-    what who why how when where which is was are were be am has have had do does did said says say saying
-    asked asks told tells replied goes went thought wrote reads shouted yes no yeah ok okay oh ah um uh er erm
-    well right look listen see now so then but or because if like please sorry thanks hello hi hey anyway
-    actually basically remember again first second third next finally quote example not at about around by
-    from to in on for with until after before date time duration location place address exhibit case ref
-    reference file title subject present transcript transcription recording page note notes nb key warning
-    start end summary""".split()  # noqa: SIM905
+_VERB = re.compile(
+    r"\b(said|says?|saying|asked|asks|told|tells|replied|goes|went|thought|wrote|is|was|are|were)\b"
+)
+#: Words of the headings above a transcript. After a title they are surnames, as in `Mr Page`.
+_HEADING = re.compile(
+    r"\b(date|time|duration|location|place|address|exhibit|case|ref|reference|file|title|subject|present|page"
+    r"|speakers|key|participants|transcript(ion)?|recording|notes?|nb|warning|start|end|summary)\b"
+)
+_TITLE = re.compile(r"(mrs?|ms|miss|dr|prof|[pd]c|[pd]s|d?ci|di|sgt|det|insp|officer|detective|judge)\.? \S")
+#: Words that begin sentences. They can be part of a name only if all its words have capitals, as in `He Wei`.
+_ORDINARY = re.compile(
+    r"\b(a|i|you|s?he|it|we|they|me|him|her|us|them|my|your|his|its|our|their|this|that|these|those|t?here|what"
+    r"|who|why|how|when|where|which|be|am|has|have|had|do|does|did|yes|no|yeah|ok|okay|oh|ah|um|uh|erm?|well|right"
+    r"|look|listen|see|now|so|then|but|or|because|if|like|please|sorry|thanks|hello|hi|hey|anyway|actually|not|at"
+    r"|basically|remember|again|first|second|third|next|finally|quote|example|about|around|by|from|to|in|on|for"
+    r"|with|until|after|before|(?<= )the)\b"
 )
 _PARTICLES = frozenset(("van", "von", "de", "der", "den", "da", "di", "la", "le", "al", "bin", "and"))
 
@@ -109,12 +117,14 @@ def _prefix(number: int, line: str) -> _Prefix | None:
 
 def _is_ordinary(name: str) -> bool:
     """Whether the words cannot be a name. `A`, `Speaker A` and `THE COURT` can; `He said` cannot."""
-    words = fold(name).split()
-    if len(name) == 1 or (is_party(name) and words != ["subject"]):
+    words = re.sub(r" \w$", "", fold(name))
+    if _VERB.search(words):
+        return True
+    if len(name) == 1 or name == "UM" or _TITLE.match(words):  # UM is an unknown male.
         return False
-    words = words[:-1] if len(words) > 1 and len(words[-1]) == 1 else words
-    sentence = any(re.split("['’]", word.rstrip(".?"))[0] in _ORDINARY for word in words)
-    return sentence or "the" in words[1:] or bool(REMARK.search(name))
+    if _HEADING.search(words) or REMARK.search(words):
+        return True
+    return bool(_ORDINARY.search(words)) and not is_party(name) and not (" " in name and name.istitle())
 
 
 def _is_capitalised(name: str) -> bool:
@@ -149,13 +159,20 @@ def _names(prefixes: Sequence[_Prefix], lines: int) -> dict[str, str]:
                 prefix
                 for prefix in same
                 if not prefix.name[0].islower()
-                and (is_party(prefix.name) or len(prefix.name) == 1 or times[prefix.key] > 1)
+                and (is_party(prefix.name) or re.fullmatch(r"\w\d*", prefix.name) or times[prefix.key] > 1)
                 and (is_party(prefix.name) or _is_capitalised(prefix.name))
             ]
         usual = styles[style] > styles["colon"] and (style != "alone" or styles[style] <= 0.6 * lines)
         if usual and len({prefix.key for prefix in same}) > 1 and same[0].line <= lines // 2:
             accepted += same
-    return {prefix.key: prefix.name for prefix in sorted(accepted, key=lambda prefix: -prefix.line)}
+    accepted += [
+        prefix for prefix in prefixes if accepted and prefix.name.isupper() and is_party(prefix.name)
+    ]
+    names = {prefix.key: prefix.name for prefix in sorted(accepted, key=lambda prefix: -prefix.line)}
+    # In Q1, A1, Q2, A2, the figures count the questions and not the people.
+    if {"q1", "q2"} <= set(names) and times["q1"] == times["q2"] == 1:
+        names |= {key: name[0] for key, name in names.items() if re.fullmatch(r"[qa]\d+", key)}
+    return names
 
 
 def _within(line: str, names: dict[str, str]) -> Iterator[tuple[int, int, str]]:

@@ -23,6 +23,8 @@ _NOT_SPOKEN = re.compile(
     r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\(\([^()]*\)\)"
     rf"|\((\d*\.\d+|{CLOCK}|[\d.]+ ?(s|secs?|seconds?))\)|^[ \t]*\d+:\d\d:\d\d([.,]\d+)?"
 )
+#: What stands in brackets may run on to the next line.
+_BRACKETED = re.compile(r"\[[^\[\]:]{1,200}\]|\([^():]{1,60}\)")
 #: Round brackets and stars hold either a remark or words of which the transcriber was unsure.
 _ASIDE = re.compile(r"\([^()]{1,60}\)|\*[^*]{1,30}\*")
 _LETTERS = r"[^\W_]"
@@ -85,8 +87,8 @@ def split_speakers(text: str) -> list[tuple[str, str]]:
     """The spoken words of a transcript as (speaker, word). A hyphen parts words; an apostrophe does not."""
     # Word processors leave soft hyphens, zero-width marks and ligatures within words.
     visible = "".join(letter for letter in text.replace("´", "'") if unicodedata.category(letter) != "Cf")
-    said = []
-    for speaker, part in by_speaker(_NOT_TEXT.sub(" ", unicodedata.normalize("NFKC", visible))):
+    text, said = _NOT_TEXT.sub(" ", unicodedata.normalize("NFKC", visible)), []
+    for speaker, part in by_speaker(_BRACKETED.sub(lambda remark: remark[0].replace("\n", " "), text)):
         spoken = _ASIDE.sub(
             lambda aside: " " if REMARK.search(aside[0]) else aside[0], _NOT_SPOKEN.sub(" ", part)
         )
