@@ -3,11 +3,13 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from voxlib.annotation import sphinx_files
 from voxlib.cli.main import main
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
@@ -44,6 +46,15 @@ def private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VOXLIB_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("VOXLIB_MODELS", str(tmp_path_factory.mktemp("models")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def aligner():
+    """Where PocketSphinx is absent, as on Python 3.14, a test is skipped when it comes to need it."""
+    with pytest.MonkeyPatch.context() as patch:
+        if find_spec("pocketsphinx") is None:
+            patch.setattr(sphinx_files, "library", lambda: require(False, "the extra `align`"))
         yield
 
 
