@@ -9,5 +9,4 @@ include python.proc
 @begin: "run case"
 @setFolder: "folder", case_folder$
 @set: "open", string$ (open_the_report)
-writeInfoLine: "Running the case. Praat does not respond until this is done, which can take minutes."
 @finish

@@ -7,5 +7,4 @@ include python.proc
 
 @begin: "verify"
 @setFolder: "folder", folder$
-writeInfoLine: "Verifying. Praat does not respond until this is done, which can take minutes."
 @finish

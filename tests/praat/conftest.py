@@ -5,8 +5,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pytest
 
+from tests.praat.screen import open_screen
 from voxlib.casework.demo.synthetic import make_voices
 from voxlib.praat.install import WORK, install
 from voxlib.runner import Runner
@@ -17,9 +19,10 @@ AWKWARD = "Žodis \"ə\" it's 'plugin$' $HOME %PATH% `x`"
 
 @dataclass
 class Praat:
-    """Debian's Praat, with a home of its own that holds the plug-in."""
+    """Praat 6 or 7, with a home of its own that holds the plug-in."""
 
     program: str
+    version: int
     home: Path
     plugin: Path
     #: The folder in which Praat is started.
@@ -28,10 +31,12 @@ class Praat:
     @property
     def environment(self):
         path = f"{self.home / 'bin'}{os.pathsep}{os.environ['PATH']}"
-        return os.environ | {"HOME": str(self.home), "PATH": path, "OMP_NUM_THREADS": "1"}
+        home = {"HOME": str(self.home), "XDG_CONFIG_HOME": str(self.home / ".config")}
+        return os.environ | home | {"PATH": path, "OMP_NUM_THREADS": "1"}
 
     def start(self, script, *arguments):
-        command = [self.program, "--run", self.plugin / script, *map(str, arguments)]
+        trust = ["--FULL-TRUST"] if self.version >= 7 else []
+        command = [self.program, *trust, "--run", self.plugin / script, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, cwd=self.folder, env=self.environment, encoding="utf-8", **pipes)
 
@@ -49,7 +54,7 @@ class Praat:
 
     def write(self, text, name="driver.praat"):
         """A user's own script, in which `plugin$` is the plug-in's folder."""
-        head = 'plugin$ = preferencesDirectory$ + "/plugin_voxlib/"\n'
+        head = 'plugin$ = homeDirectory$ + "/.praat-dir/plugin_voxlib/"\n'
         (self.folder / name).write_text(head + text, encoding="utf-16")
         return self.folder / name
 
@@ -58,6 +63,13 @@ class Praat:
 
     def leftovers(self):
         return [path for path in (self.plugin / WORK).iterdir() if path.name != "latest.json"]
+
+    def pythons(self):
+        """The processes that the plug-in has started. Praat starts them in the plug-in's folder."""
+        everything = psutil.process_iter(["cwd", "name"])
+        return [
+            one for one in everything if one.info["cwd"] == str(self.plugin) and "python" in one.info["name"]
+        ]
 
     def opened(self):
         """The file that the PDF viewer is given next."""
@@ -82,7 +94,13 @@ def voices(tmp_path_factory):
 
 
 @pytest.fixture
-def praat(program, voices, tmp_path):
+def version():
+    """Tests run in the Praat that users have today, and in both where they are parametrised by `version`."""
+    return 7
+
+
+@pytest.fixture
+def praat(program, version, voices, tmp_path):
     home, folder = tmp_path / f"home {AWKWARD}", tmp_path / f"work {AWKWARD}"
     shutil.copytree(voices.questioned.parent, folder)
     (plugin,) = install(home / ".praat-dir")
@@ -90,4 +108,11 @@ def praat(program, voices, tmp_path):
     viewer.parent.mkdir()
     viewer.write_text('#!/bin/sh\nprintf %s "$1" > ~/opening && mv ~/opening ~/opened\n', encoding="utf-8")
     viewer.chmod(0o755)
-    return Praat(program("praat"), home, plugin, folder)
+    (home / ".config").mkdir()
+    return Praat(program({6: "praat", 7: "praat7"}[version]), version, home, plugin, folder)
+
+
+@pytest.fixture
+def screen(praat, program):
+    with open_screen(praat, program) as screen:
+        yield screen

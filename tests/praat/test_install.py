@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from voxlib.praat.install import preferences_folders
+from voxlib.praat.install import install, preferences_folders
 from voxlib.recordings.templates import shipped_names
 from voxlib.resources import shipped
 
@@ -22,18 +22,34 @@ TALLY = ("tally.praat", "", "", "", "questioned.TextGrid")
         ("win32", ["Praat", "AppData/Roaming/Praat"]),
     ],
 )
-def test_the_folders_of_praat_6_and_7(platform, expected):
+def test_the_folders_of_praat_6_and_7(platform, expected, monkeypatch):
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     assert preferences_folders(platform, Path("home")) == [Path("home", name) for name in expected]
 
 
-def test_install_binds_both_praats_to_this_python_and_can_be_repeated(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+@pytest.mark.parametrize("version", [6, 7])
+def test_one_copy_is_installed_and_both_praats_load_it_without_complaint(praat, cli, monkeypatch):
+    for name in ("HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, praat.environment[name])
+    (second,) = install(praat.home / ".config" / "praat")
+    if praat.version == 7:
+        assert "occurs both" in praat.start(praat.write("")).communicate()[1]
+        (second / "mine.praat").touch()
     assert cli("praat", "install").status == cli("praat", "install").status == 0
-    for folder in preferences_folders(sys.platform, tmp_path):
-        plugin = folder / "plugin_voxlib"
-        assert (plugin / "setup.praat").is_file()
-        assert (plugin / "python.txt").read_text(encoding="utf-8") == sys.executable
-        assert stat.S_IMODE((plugin / "work").stat().st_mode) == 0o700
+    assert not second.exists()
+    assert len(list(second.parent.glob("*/mine.praat"))) == (praat.version == 7)
+    assert (praat.plugin / "python.txt").read_text(encoding="utf-8") == sys.executable
+    assert stat.S_IMODE((praat.plugin / "work").stat().st_mode) == 0o700
+    with (praat.plugin / "setup.praat").open("a", encoding="utf-8") as setup:
+        setup.write('appendInfoLine: "loaded"\n')
+    assert praat.start(praat.write("")).communicate() == ("loaded\n", "")
+
+
+def test_praat_7_without_windows_or_trust_says_what_it_needs(praat):
+    command = [praat.program, "--run", praat.plugin / TALLY[0], *TALLY[1:]]
+    done = subprocess.run(command, env=praat.environment, capture_output=True, text=True)
+    assert "Use --FULL-TRUST" in done.stderr
+    assert not praat.leftovers()
 
 
 def test_a_folder_that_cannot_be_written_is_bad_input(cli, tmp_path):

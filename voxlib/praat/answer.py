@@ -3,22 +3,21 @@
 import os
 import pkgutil
 import re
-import shutil
-import time
 import traceback
-from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from validation.errors import InputError
+from validation.errors import InputError, UnsuitableError
 from voxlib.praat.exchange import read_request, write_reply
 from voxlib.praat.install import check_release
-from voxlib.praat.session import KEPT, CommandError, Main, Session
+from voxlib.praat.progress import Reporter
+from voxlib.praat.session import CommandError, Main, Session
+from voxlib.praat.tidying import KEPT, remove_abandoned, remove_voice_data
 
 #: Each is imported only when it is asked for, since Praat waits.
 _COMMANDS = {
     "new textgrid": "marking:new",
     "draft": "marking:draft",
+    "turns": "marking:draft_turns",
     "tally": "marking:count",
     "measure": "measuring:measure",
     "review": "measuring:review",
@@ -28,33 +27,48 @@ _COMMANDS = {
     "verify": "cases:verify",
     "open report": "cases:open_report",
 }
-#: Files older than this are from a job that was killed. A younger one may be another Praat's.
-_ABANDONED_SECONDS = 24 * 3600
+_CANCELLED = "Cancelled. No file is left half-written, and a later run uses what is already in the cache."
 #: Praat's message window holds 2000 characters.
 _LONGEST_ERROR = 1500
 _FIELDS = "channel|turn|tier|inventory|template|transcript|population|condition"
 _OPTION = re.compile(rf"(?<![\w/\\-])--(?:questioned-|known-)?({_FIELDS})\b(?: N\b)?")
 
 
-def answer(job: Path, main: Main) -> None:
+def answer(job: Path, main: Main, reporter: Reporter) -> None:
     """Carry out the request of a job, with `main` as the `voxlib` command."""
-    session = Session(read_request(job), main)
-    reply = session.reply
+    session = Session(read_request(job), main, reporter)
+    request, reply = session.request, session.reply
     try:
-        check_release(job.parent.parent)
-        _remove(job.parent.glob("[0-9]*-*"), older=_ABANDONED_SECONDS)
-        pkgutil.resolve_name(f"voxlib.praat.{_COMMANDS[session.request.fields['command']]}")(session)
-    except (InputError, CommandError) as error:
-        reply.error = _in_praats_words(str(error), session)
-    except Exception as error:  # noqa: BLE001 - Praat has no console on which a traceback could appear
-        reply.error = f"voxlib met a fault of its own: {error!r}. The Info window has the details to report."
-        session.say(traceback.format_exc())
+        reporter.interruptible = True
+        try:
+            check_release(job.parent.parent)
+            remove_abandoned(job.parent)
+            pkgutil.resolve_name(f"voxlib.praat.{_COMMANDS[request.fields['command']]}")(session)
+        finally:
+            reporter.interruptible = False
+    except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 - Praat has no console for a traceback
+        _explain(error, session)
     finally:
-        _remove([session.scratch, *job.parent.glob(f"{job.name}-*sound")])
+        remove_voice_data(request)
+    write_reply(request, reply)
+
+
+def _explain(error: BaseException, session: Session) -> None:
+    reply = session.reply
+    # A library that is interrupted may raise an error of its own.
+    if session.reporter.cancelled or isinstance(error, KeyboardInterrupt):
+        reply.objects.clear()
+        reply.error = _CANCELLED
+    elif isinstance(error, UnsuitableError):
+        reply.error = f"Unsuitable for comparison: {_in_praats_words(str(error), session)}"
+    elif isinstance(error, InputError | CommandError):
+        reply.error = _in_praats_words(str(error), session)
+    else:
+        reply.error = f"voxlib met a fault of its own: {error!r}. Please report it, with the details shown."
+        session.say(traceback.format_exc())
     if len(reply.error) > _LONGEST_ERROR:
         session.say(reply.error)
-        reply.error = f"{reply.error[:_LONGEST_ERROR]}...\nThe whole message is in the Info window."
-    write_reply(session.request, reply)
+        reply.error = f"{reply.error[:_LONGEST_ERROR]}...\nThe whole message is shown with the other details."
 
 
 def _in_praats_words(message: str, session: Session) -> str:
@@ -72,10 +86,3 @@ def _in_praats_words(message: str, session: Session) -> str:
         if received.offset and re.search(r"\d s\b", message):
             message += f"\nTimes count from the start of {received.name}, {received.offset:g} s in Praat."
     return message
-
-
-def _remove(paths: Iterable[Path], *, older: float | None = None) -> None:
-    for path in list(paths):
-        with suppress(OSError):
-            if older is None or time.time() - path.stat().st_mtime > older:
-                shutil.rmtree(path) if path.is_dir() else path.unlink()

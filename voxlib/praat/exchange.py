@@ -1,6 +1,6 @@
 """The files through which a script asks and Python answers. The other end is scripts/python.proc.
 
-A job is a path without an ending, in the plug-in's private folder. Praat writes JOB-request and a JOB-KEY
+A job is a path without an ending, in the plug-in's private folder. Praat writes JOB-request and a JOB-sentN
 for each object that it sends. Python writes a JOB-objectN for each object that it makes, and then JOB-reply.
 """
 
@@ -29,6 +29,16 @@ class Request:
     def file(self, key: str) -> Path:
         """The job's file of this name."""
         return self.job.with_name(f"{self.job.name}-{key}")
+
+    def sent(self, key: str) -> parselmouth.Data:
+        """The object that Praat saved under this key."""
+        try:
+            return parselmouth.read(str(self.file(f"sent{self.fields[f'{key}.saved']}")))
+        except parselmouth.PraatError as error:
+            raise InputError(
+                f"{self.job.parent}: Praat could not save {self.fields.get(f'{key}.name', 'an object')} "
+                "here. Check that the disk is not full."
+            ) from error
 
     def path(self, key: str) -> Path | None:
         """The path in a field. A relative one counts from the folder in which Praat was started."""
@@ -66,6 +76,13 @@ def read_request(job: Path) -> Request:
     rows = range(1, call(table, "Get number of rows") + 1)
     cells = ([call(table, "Get value", row, column).strip() for column in ("key", "value")] for row in rows)
     return Request(job, {key: value for key, value in cells if value})
+
+
+def read_reply(job: Path) -> Reply:
+    """The texts of a job's reply."""
+    table = parselmouth.read(f"{job}-reply")
+    message, error = (call(table, "Get value", 1, column) for column in ("message", "error"))
+    return Reply(message.splitlines(), error=error)
 
 
 def write_reply(request: Request, reply: Reply) -> None:

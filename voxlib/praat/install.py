@@ -1,51 +1,55 @@
 """Putting the plug-in where Praat looks for it, bound to this Python."""
 
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from validation.errors import InputError
 from validation.files import atomic
 from voxlib.praat.exchange import write_text
+from voxlib.praat.tidying import remove
 from voxlib.resources import shipped
 
 PLUGIN = "plugin_voxlib"
 #: The plug-in's private folder, through which voice data pass.
 WORK = "work"
-_RELEASE = "release.txt"
+_PYTHON, _RELEASE = "python.txt", "release.txt"
 
 
 def preferences_folders(platform: str, home: Path) -> list[Path]:
-    """Where Praat 6 and Praat 7 look for plug-ins, given `sys.platform`."""
+    """The preferences folders of Praat 6 and Praat 7, given `sys.platform`. Praat 7 reads both."""
     folders = {
         "win32": ("Praat", "AppData/Roaming/Praat"),
         "darwin": ("Library/Preferences/Praat Prefs", "Library/Application Support/Praat"),
     }
-    return [home / folder for folder in folders.get(platform, (".praat-dir", ".config/praat"))]
+    unix = (".praat-dir", f"{os.environ.get('XDG_CONFIG_HOME') or '.config'}/praat")
+    return [home / folder for folder in folders.get(platform, unix)]
 
 
 def install(to: Path | None = None) -> list[Path]:
-    """Install into the preferences folder `to`, or else into those of Praat 6 and 7. Returns the plug-ins."""
+    """Install into the preferences folder `to`, or else where Praat 6 and 7 look. Returns the plug-in."""
     _check_python()
-    if to is None:
-        plugins = [folder / PLUGIN for folder in preferences_folders(sys.platform, Path.home())]
-    else:
-        plugins = [to if to.name == PLUGIN else to / PLUGIN]
-    for plugin in plugins:
-        for script in _scripts():
-            with atomic(plugin / script.name, durable=False) as temporary:
-                shutil.copyfile(script, temporary)
-        try:
-            (plugin / WORK).mkdir(mode=0o700, exist_ok=True)
-            (plugin / WORK).chmod(0o700)
-        except OSError as error:
-            raise InputError(f"{plugin / WORK}: cannot be made ({error.strerror}). Remove it.") from error
-        # Never resolved: a virtual environment's Python is a link to one that lacks its packages.
-        write_text(sys.executable, plugin / "python.txt")
-        write_text(_release(), plugin / _RELEASE)
-    return plugins
+    usual = [folder / PLUGIN for folder in preferences_folders(sys.platform, Path.home())]
+    plugin = usual[0] if to is None else to if to.name == PLUGIN else to / PLUGIN
+    # Of two copies, Praat 7 loads the one in its own folder, and complains at every start.
+    if plugin.resolve() == usual[0].resolve() != usual[1].resolve():
+        _uninstall(usual[1])
+    for script in _scripts():
+        with atomic(plugin / script.name, durable=False) as temporary:
+            shutil.copyfile(script, temporary)
+    try:
+        (plugin / WORK).mkdir(mode=0o700, exist_ok=True)
+        (plugin / WORK).chmod(0o700)
+    except OSError as error:
+        raise InputError(f"{plugin / WORK}: cannot be made ({error.strerror}). Remove it.") from error
+    # Never resolved: a virtual environment's Python is a link to one that lacks its packages.
+    write_text(sys.executable, plugin / _PYTHON)
+    write_text(_release(), plugin / _RELEASE)
+    return [plugin]
 
 
 def check_release(plugin: Path) -> None:
@@ -55,6 +59,21 @@ def check_release(plugin: Path) -> None:
         raise InputError(
             f'{plugin}: is from another release of voxlib. Type "voxlib praat install", and restart Praat.'
         )
+
+
+def _uninstall(plugin: Path) -> None:
+    """Remove the plug-in's own files. A folder that holds others gets a name that Praat does not load."""
+    remove(plugin / name for name in (WORK, _PYTHON, _RELEASE, *(script.name for script in _scripts())))
+    with suppress(OSError):
+        plugin.rmdir()
+    try:
+        if plugin.exists():
+            plugin.rename(plugin.with_name(f"your_files_from_{PLUGIN}"))
+    except OSError as error:
+        raise InputError(
+            f"{plugin}: is a second copy of the plug-in, and cannot be removed ({error.strerror}). "
+            "Close Praat, remove that folder, and try again."
+        ) from error
 
 
 def _scripts() -> list[Path]:

@@ -10,6 +10,7 @@ from parselmouth.praat import call
 
 from validation.errors import InputError
 from validation.files import atomic
+from validation.formulas import protected
 from voxlib.praat.objects import shifted
 from voxlib.praat.session import Session
 from voxlib.recordings.audio import read_audio
@@ -34,24 +35,26 @@ def new(session: Session) -> None:
 
 
 def draft(session: Session) -> None:
-    """A draft for the selected sound, or saved beside the file that is named."""
-    request = session.request
+    """Words and phones, or vowel nuclei."""
     recording = session.receive().recording
-    options: list[object] = ["--template", _template(session), "--jobs", 1]
-    if transcript := request.path("transcript"):
-        options += ["--transcript", transcript]
-    if "file" in request.fields:
+    if "file" in session.request.fields:
         _refuse_existing(recording)
-        choices = [f"--{key}={request.fields[key]}" for key in ("channel", "turn") if key in request.fields]
-        session.say(*session.run("segment", recording.audio, *choices, *options))
-        return
-    # A TextGrid that lies beside the sound's file was not selected, and so lends nothing.
-    recording = replace(recording, textgrid=recording.textgrid or _blank(session, "vowels"))
-    target = session.scratch / "draft" / "draft.TextGrid"
-    manifest = write_manifest(recording, session.scratch / "draft.csv")
-    lines = session.run("segment", manifest, "--out", target, *options)
-    _hand_over(session, target)
-    session.say(*(re.sub(f"^Wrote {re.escape(str(target))}", "Drafted", line) for line in lines))
+    _segment(session, recording, "--template", _template(session))
+
+
+def draft_turns(session: Session) -> None:
+    """Who speaks when."""
+    request = session.request
+    options: list[object] = [f"--speakers={request.fields['speakers']}"]
+    if model := request.path("model"):
+        options += ["--model", model]
+    _segment(session, session.receive().recording, *options)
+    session.say(
+        "",
+        "Select the sound with the new TextGrid, and click on View & Edit.",
+        "The menu Interval has commands to hear each voice, name it, and move a turn.",
+        "Save the TextGrid when you have checked it.",
+    )
 
 
 def count(session: Session) -> None:
@@ -84,13 +87,33 @@ def write_manifest(recording: Recording, path: Path) -> Path:
     """A manifest of one row, which is how a command is told of one recording's own choices."""
     names = ("audio", "textgrid", "channel", "turn", "tier", "inventory")
     cells = {name: value for name in names if (value := getattr(recording, name))}
+    cells |= {"one_speaker": "yes"} if recording.one_speaker else {}
     near = [
         cell.name if isinstance(cell, Path) and cell.parent == path.parent else cell
         for cell in cells.values()
     ]
     with atomic(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream).writerows([list(cells), near])
+        csv.writer(stream).writerows([list(cells), [protected(str(cell)) for cell in near]])
     return path
+
+
+def _segment(session: Session, recording: Recording, *options: object) -> None:
+    """A draft for the selected sound, or saved beside the file that is named."""
+    request = session.request
+    options += ("--jobs", 1)
+    if transcript := request.path("transcript"):
+        options += ("--transcript", transcript)
+    if "file" in request.fields:
+        choices = [f"--{key}={request.fields[key]}" for key in ("channel", "turn") if key in request.fields]
+        session.say(*session.run("segment", recording.audio, *choices, *options))
+        return
+    # A TextGrid that lies beside the sound's file was not selected, and so lends nothing.
+    recording = replace(recording, textgrid=recording.textgrid or _blank(session, "vowels"))
+    target = session.scratch / "draft" / "draft.TextGrid"
+    manifest = write_manifest(recording, session.scratch / "draft.csv")
+    lines = session.run("segment", manifest, "--out", target, *options)
+    _hand_over(session, target)
+    session.say(*(re.sub(f"^Wrote {re.escape(str(target))}", "Drafted", line) for line in lines))
 
 
 def _refuse_existing(recording: Recording) -> None:
@@ -116,7 +139,7 @@ def _blank(session: Session, template: str) -> Path:
 def _hand_over(session: Session, path: Path) -> None:
     """Give Praat a grid, with the sound's name and times."""
     start, end = _times(session)
-    grid: parselmouth.TextGrid = shifted(path, start)
+    grid = shifted(parselmouth.read(str(path)), start)
     if abs(grid.xmax - end) < 1e-6:  # Praat pairs only equal times without complaint, so rounding is undone.
         call(grid, "Scale times to", start, end)
     session.reply.objects[session.request.fields.get("sound.name", "untitled")] = grid

@@ -39,7 +39,8 @@ def review(session: Session) -> None:
 def _measure(session: Session, out: Path | None, *, review: bool) -> tuple[Received, measuring.Measurements]:
     with session.keeping(out) if out else nullcontext() as kept:
         received = session.receive(kept)
-        measured = measuring.measure([received.recording], out=out, review=review, runner=Runner(jobs=1))
+        runner = Runner(jobs=1, progress=session.reporter)
+        measured = measuring.measure([received.recording], out=out, review=review, runner=runner)
         warnings = measured.notes.loc[measured.notes["kind"] == "warning", "note"]
         session.say(
             f"Measured {received.name}",

@@ -50,17 +50,16 @@ def receive(request: Request, folder: Path, role: str = "") -> Received:
         _check_times(request, main, grid)
         textgrid = folder / f"{stem}.TextGrid"
         with atomic(textgrid) as temporary:
-            shifted(request.file(grid), -offset).save_as_text_file(str(temporary))
+            shifted(request.sent(grid), -offset).save_as_text_file(str(temporary))
     origin = request.path(f"{sound}.origin")
-    if request.file(sound).exists():
-        audio = _audio(parselmouth.read(str(request.file(sound))), origin, audio)
+    if f"{sound}.saved" in fields:
+        audio = _audio(request.sent(sound), origin, audio)
     elif origin:
         audio = origin
     return Received(_recording(request, role, name, audio, textgrid), name, offset)
 
 
-def shifted(path: Path, seconds: float) -> parselmouth.TextGrid:
-    grid = parselmouth.read(str(path))
+def shifted(grid: parselmouth.TextGrid, seconds: float) -> parselmouth.TextGrid:
     call(grid, "Shift times by", seconds)
     return grid
 
@@ -72,7 +71,10 @@ def _recording(request: Request, role: str, name: str, audio: Path, textgrid: Pa
     if inventory and inventory.lower() not in shipped_names("inventories"):
         inventory = str(request.path(f"{role}inventory"))
     number = int(channel) if channel else None
-    return Recording(name, audio, textgrid, tier=tier, turn=turn, inventory=inventory, channel=number)
+    declared = f"{role}one_speaker" in request.fields
+    return Recording(
+        name, audio, textgrid, tier=tier, turn=turn, inventory=inventory, channel=number, one_speaker=declared
+    )
 
 
 def _check_times(request: Request, sound: str, grid: str) -> None:

@@ -2,28 +2,22 @@
 
 import io
 import os
-import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 
-from validation.errors import InputError
+from validation.errors import InputError, UnsuitableError
 from validation.runs import AUDIT, check_folder
 from voxlib.praat.exchange import Reply, Request
 from voxlib.praat.objects import Received, receive
+from voxlib.praat.progress import Reporter
+from voxlib.praat.tidying import new_folder_for_copies, remove_unused_copies
 
-#: The subfolder of the results that holds copies of the objects from which they were made.
-KEPT = "from-praat"
-#: The end of what a progress bar leaves behind: its share, time and count.
-_PROGRESS = re.compile(r"\d% +[-:\d]+ +\d+/\d+ *$")
-
-#: The entry point of the `voxlib` command, which exits with its status.
-Main = Callable[[list[str]], None]
+#: The `voxlib` command. It raises its refusals, and otherwise exits with its status.
+Main = Callable[[list[str]], object]
 
 
 class CommandError(Exception):
@@ -34,6 +28,7 @@ class CommandError(Exception):
 class Session:
     request: Request
     main: Main
+    reporter: Reporter
     reply: Reply = field(default_factory=Reply)
     #: The recordings that came as objects, for messages about their files.
     received: list[Received] = field(default_factory=list)
@@ -66,8 +61,10 @@ class Session:
             status: object = 0
         except SystemExit as stop:
             status = stop.code
-        lines = out.getvalue().splitlines()
-        remarks = [line for line in err.getvalue().splitlines() if line and not _PROGRESS.search(line)]
+        except UnsuitableError:
+            self.say(*out.getvalue().splitlines())
+            raise
+        lines, remarks = out.getvalue().splitlines(), err.getvalue().splitlines()
         if status:
             self.say(*(lines if remarks else []))
             raise CommandError("\n".join(remarks or lines).removeprefix("Error: "))
@@ -77,19 +74,17 @@ class Session:
     def keeping(self, out: Path) -> Iterator[Path]:
         """A new folder in `out` for the copies that a run reads. It stays only if the run wrote results."""
         check_folder(out)
-        folder = out / KEPT / f"{datetime.now():%Y%m%d-%H%M%S}-{self.request.job.name[-6:]}"
+        folder = new_folder_for_copies(self.request, out)
         made = [path for path in folder.parents if not path.exists()]
-        before = latest_audit(out)
         try:
             yield folder
         finally:
-            if latest_audit(out) == before:
-                shutil.rmtree(folder, ignore_errors=True)
-                for path in made:
-                    with suppress(OSError):
-                        path.rmdir()
-            elif folder.exists():
+            remove_unused_copies(self.request, out)
+            if folder.exists():
                 self.say(f"What was taken from Praat is kept in {folder}.")
+            for path in made:
+                with suppress(OSError):
+                    path.rmdir()
 
     def offer(self, path: Path) -> None:
         """Open a file that was just made, if the form asks for that. A failure here fails nothing."""
