@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -57,8 +58,20 @@ def is_number(word: str) -> bool:
 
 
 def id_key(name: str) -> str | Decimal:
-    """Equal for ids that differ only in letter case, or as `007`, `7` and `7.0` do."""
-    return Decimal(name.replace(",", ".")) if _NUMERIC_ID.fullmatch(name) else name.casefold()
+    """Equal for ids that differ only in case, spaces or a final full stop, or as `007`, `7` and `7.0` do."""
+    plain = _plain_id(name)
+    return Decimal(plain.replace(",", ".")) if _NUMERIC_ID.fullmatch(plain) else plain
+
+
+def id_difference(one: str, other: str) -> str:
+    """How two ids with the same `id_key` differ, for a message."""
+    if _plain_id(one) == _plain_id(other):
+        return "letter case, spaces or a full stop"
+    return "how the number is written, as happens when Excel saves ids"
+
+
+def _plain_id(name: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def marks_shown(words: Iterable[str]) -> tuple[set[str], set[str]]:

@@ -89,14 +89,21 @@ def _list(path: Path, top: list[str], text: TextIO, wanted: Sequence[str]) -> So
         return sum(is_number(cell.strip()) or is_target_word(cell.strip()) for cell in row)
 
     def fit(separator: str) -> tuple[int, int]:
-        row = _split(top[index], separator)
+        row = _split(typical, separator)
         return values(row), min(len(row), 3)
+
+    def is_title(line: str) -> bool:
+        row, usual = ([cell for cell in _split(one, separator) if cell.strip()] for one in (line, typical))
+        has_trial = len(row) > 1 and any(values([cell]) and not cell.strip(",. ").isdecimal() for cell in row)
+        return line.startswith("#") or (len(row) != len(usual) and not has_trial)
 
     (names, _), index = find_header([_split(line, " ") for line in top], wanted)
     separator = " "
     if names < 2:
-        index = next((at for at, line in enumerate(top) if line.strip() and line[0] != "#"), 0)
-        separator = "\t" if top[index].count("\t") > 1 else max("\t;,| ", key=fit)
+        filled = [line for line in top if line.strip()]
+        typical = filled[2 * len(filled) // 3] if filled else ""
+        separator = "\t" if typical.count("\t") > 1 else max("\t;,| ", key=fit)
+        index = next((at for at, line in enumerate(top) if not is_title(line)), 0)
     first = _split(top[index], separator)
     _check_width(path, index + 1, first)
     headed = names > 1 or not values(first)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from validation.arrays import LN10, Bools, Floats, encode, labels
-from validation.cells import id_key
+from validation.cells import id_difference, id_key
 from validation.errors import InputError
 from validation.precision import independent_groups
 from validation.score_lists import VALUES, answers_from_key, read_scores
@@ -152,12 +152,8 @@ def _check_spelling(
                 opposed = (first.eq(name) & second.eq(other)) | (first.eq(other) & second.eq(name))
                 if (opposed & ~stated).any():
                     continue
-            cause = (
-                "differ only in letter case"
-                if name.casefold() == other.casefold()
-                else "are one number in two spellings, as happens when Excel saves ids"
-            )
-            problem = f"{name!r} and {other!r} {cause}. Spell them alike, or rename one."
+            cause = id_difference(name, other)
+            problem = f"{name!r} and {other!r} differ only in {cause}. Spell them alike, or rename one."
             _refuse(table, trials[column].eq(name).to_numpy(), problem)
 
 

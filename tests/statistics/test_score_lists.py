@@ -35,6 +35,8 @@ def write(tmp_path):
         ("{e} {t} {score}", "{e} {t} {word}", "score"),
         ("\n# run 5\n s{e}  s{t}\t{score} ", "s{e}\ts{t}\t{one}", "score"),
         ("{score} {word}", None, "score"),
+        ("Run 5 of the new system,,\n\n{score},{word},", None, "score"),
+        ("Results of run 5, in May\ns{e} s{t} {score}", "Key\ns{e} s{t} {word}", "score"),
         ("{score},{one}", None, "score"),
         ("s{e} s{t} {score} {word}", None, "score"),
         ("s{e} s{t} {one} {score}", "s{e} s{t} {word}", "score"),

@@ -178,8 +178,8 @@ def _shipped(name: str) -> _File:
 
 
 @cache
-def _alphabet(name: str) -> Inventory:
-    return Inventory(name, _shipped(name))
+def _alphabet(name: str, positions: bool = False) -> Inventory:
+    return Inventory(name, _shipped(name), positions=positions)
 
 
 def inventory_file(name: str | None) -> Path | None:
@@ -191,7 +191,9 @@ def inventory_file(name: str | None) -> Path | None:
 
 def candidates(name: str | None) -> list[Inventory]:
     """The inventory of that name or file, for each alphabet that it allows, without and with positions."""
-    plain = _named(name) if name is not None else [_alphabet(one) for one in (*ALPHABETS, *_CUED)]
+    if name is None:
+        return [_alphabet(one, positions) for positions in (False, True) for one in (*ALPHABETS, *_CUED)]
+    plain = _named(name)
     return [*plain, *(replace(inventory, positions=True) for inventory in plain)]
 
 
@@ -224,9 +226,9 @@ def read_tier(
     behind = [*(text if touch else "" for text, touch in zip(texts[1:], touches, strict=True)), ""]
     neighbours = [[text for text in pair if text] for pair in zip(before, behind, strict=True)]
     inventory = choose_inventory(texts, name, place=place, neighbours=neighbours)
-    read = cache(inventory.read)
+    read, context = cache(inventory.read), before if inventory.alphabet.after else [""] * len(labels)
     return inventory, {
-        label: read(label.text, after=text) for label, text in zip(labels, before, strict=False)
+        label: read(label.text, after=text) for label, text in zip(labels, context, strict=False)
     }
 
 
@@ -250,46 +252,50 @@ def choose_inventory(
     allowed = [inventory for inventory in candidates(name) if inventory.positions == positions]
     if len(allowed) == 1:
         return allowed[0]
-    bare = allowed[0].bare
+    bare = {label: allowed[0].bare(label) for label in distinct}
+    counts = Counter(bare[label] for label in labels)
+    around = [
+        (bare[label], [bare[x] for x in others]) for label, others in zip(labels, neighbours, strict=False)
+    ]
 
     def reading(inventory: Inventory) -> Reading:
-        around = [
-            (bare(label), [*map(bare, others)]) for label, others in zip(labels, neighbours, strict=False)
-        ]
-        kinds = {bare(label): inventory.read(label)[0] for label in distinct}
-        return Reading(Counter(map(bare, labels)), kinds, around)
+        return Reading(counts, {bare[label]: inventory.read(label)[0] for label in distinct}, around)
 
     cued = [inventory for inventory in allowed if name is None and inventory.name in _CUED]
-    fits = [(inventory.fit(distinct), inventory) for inventory in allowed if inventory not in cued]
-    best, *rivals = (inventory for fit, inventory in fits if fit == max(fit for fit, _ in fits))
-    # In lower case, ARPAbet's vowels are also pairs of IPA's or SAMPA's letters, such as `iy` and `aa`.
-    known = max(fit for fit, _ in fits)[0]
-    rivals += [other for fit, other in fits if other.alphabet.any_case and fit[0] == known and fit[2]]
+    best, rivals = _best_fit([inventory for inventory in allowed if inventory not in cued], distinct)
     found = reading(best)
     for inventory in cued:
-        if any(re.fullmatch(inventory.alphabet.cue, label) for label in found.counts):
-            other = reading(inventory)
-            lead = _lead(inventory.name, other, best.name, found)
+        if any(re.fullmatch(inventory.alphabet.cue, label) for label in counts):
+            lead = _lead(inventory.name, other := reading(inventory), best.name, found)
             if lead > 1:
                 best, found, rivals = inventory, other, []
             elif lead >= 0:
                 rivals.append(inventory)
-    remedy = (
-        "Name the alphabet with --inventory, or in a manifest's column `inventory`: one of "
-        f"{', '.join(shipped_names('inventories'))}, or a file that describes your own labels."
-    )
     if doubt := (name is None and too_many_unknown(found)) or consonants_as_vowels(found):
-        raise ChoiceError(
-            f"{place}: no alphabet explains the labels. The nearest is {best.name}, but {doubt}. {remedy}"
-        )
+        raise _question(place, f"no alphabet explains the labels. The nearest is {best.name}, but {doubt}")
     for rival in rivals:
         for label in distinct:
             if best.read(label)[1] != rival.read(label)[1]:
-                raise ChoiceError(
-                    f"{place}: the labels fit both {best.name} and {rival.name}, and these read `{label}` "
-                    f"differently. {remedy}"
-                )
+                fault = f"the labels fit both {best.name} and {rival.name}, which read `{label}` differently"
+                raise _question(place, fault)
     return best
+
+
+def _question(place: str, fault: str) -> ChoiceError:
+    return ChoiceError(
+        f"{place}: {fault}. Name the alphabet with --inventory, or in a manifest's column `inventory`: one "
+        f"of {', '.join(shipped_names('inventories'))}, or a file that describes your own labels."
+    )
+
+
+def _best_fit(inventories: Sequence[Inventory], labels: Sequence[str]) -> tuple[Inventory, list[Inventory]]:
+    """The inventory that knows most of the labels, and those that know them as well."""
+    fits = [(inventory.fit(labels), inventory) for inventory in inventories]
+    top = max(fit for fit, _ in fits)
+    best, *rivals = (inventory for fit, inventory in fits if fit == top)
+    # In lower case, ARPAbet's vowels are also pairs of IPA's or SAMPA's letters, such as `iy` and `aa`.
+    rivals += [one for (known, _, vowel), one in fits if one.alphabet.any_case and known == top[0] and vowel]
+    return best, rivals
 
 
 def _has_positions(labels: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from validation.cells import id_key
+from validation.cells import id_difference, id_key
 from validation.errors import InputError
 from voxlib.recordings.choices import fold
 from voxlib.recordings.listing import audio_files
@@ -130,23 +130,14 @@ def _check_spellings(rows: Rows) -> None:
         spellings: dict[tuple[str, object], dict[str, int]] = defaultdict(dict)
         for row, cells in enumerate(rows.cells):
             within = cells.get("speaker", "") if column == "session" else ""
-            spellings[within, id_key(_plain(cells[column]))].setdefault(cells[column], row)
+            spellings[within, id_key(cells[column])].setdefault(cells[column], row)
         for (first, line), *others in (found.items() for found in spellings.values()):
             for other, row in others:
-                cause = (
-                    "case, spaces or a full stop"
-                    if _plain(other) == _plain(first)
-                    else "how the number is written, as happens when Excel saves ids"
-                )
                 rows.note(
                     row,
                     f"{column} '{other}' differs from '{first}' on line {rows.table.lines[line]} only in "
-                    f"{cause}. Spell them alike, or make them clearly different.",
+                    f"{id_difference(other, first)}. Spell them alike, or make them clearly different.",
                 )
-
-
-def _plain(name: str) -> str:
-    return fold(name).replace(" ", "").rstrip(".")
 
 
 def _selected(rows: Rows, where: Sequence[str], exclude_speakers: Sequence[str]) -> list[int]:
