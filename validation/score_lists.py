@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from validation import cells
-from validation.arrays import Bools, encode
+from validation.arrays import Bools
 from validation.errors import InputError
 from validation.tables import TextTable, read_table
 
@@ -137,8 +137,9 @@ def _trial_codes(scores: TextTable, key: TextTable) -> list[NDArray[np.intp]]:
     codes = np.zeros(len(scores) + len(key), np.intp)
     for column in (name for name in _TRIAL if name in scores and name in key):
         sides = [table.labels(column) for table in (scores, key)]
-        own, names = encode(*(side.map(str.lower, None) if column == "side" else side for side in sides))
-        codes = pd.factorize(codes * len(names) + np.concatenate(own))[0]
+        both = pd.api.types.union_categoricals(sides)
+        names = both.categories.str.lower() if column == "side" else both.categories
+        codes = pd.factorize(codes * len(names) + pd.factorize(names)[0][both.codes])[0]
     return np.split(codes, [len(scores)])
 
 

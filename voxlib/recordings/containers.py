@@ -142,9 +142,8 @@ class _ContainerDecoder(Decoder):
             if timed and stamp is not None:
                 self._last = stamp + size
                 self._latest = max(self._latest, self._last)
-                countable = (
-                    countable and stamp - self._origin == count
-                )  # After a gap, counting would mislead.
+                # After a gap, the count no longer shows where the stretch lies.
+                countable = countable and stamp - self._origin == count
             if countable and count and size and not start * self.rate - size <= count <= end * self.rate:
                 yield Frame(stamp, size, size)
                 count += size

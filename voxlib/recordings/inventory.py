@@ -1,180 +1,33 @@
-"""Which labels are vowels, and which vowel each is, from the inventories in textgrid_templates."""
+"""The inventories in textgrid_templates, and the choice of the one that explains a tier's labels."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
-
-from pydantic import BaseModel, ConfigDict, Field
 
 from validation.errors import InputError
 from validation.toml_files import read_toml
+from voxlib.recordings.alphabet import POSITION, UNKNOWN_VOWEL, Inventory, InventoryFile, Kind, is_pause
 from voxlib.recordings.choices import ChoiceError
 from voxlib.recordings.doubts import Reading, consonants_as_vowels, too_many_unknown
 from voxlib.recordings.labels import Label
 from voxlib.recordings.templates import data_file, shipped_names
 
-#: The label, and the `ipa`, of a vowel whose identity nobody has given.
-UNKNOWN_VOWEL = "vowel"
+__all__ = ["UNKNOWN_VOWEL", "candidates", "choose_inventory", "inventory_file", "is_pause", "read_tier"]
+
 ALPHABETS = ("ipa", "sampa", "arpabet")
 #: These share most labels with the others, so a tier is taken for one only if it has that alphabet's cue.
 _CUED = ("disc", "pinyin")
-#: Kaldi's marks for the beginning, end and inside of a word, and for a word of one phone.
-_POSITION = re.compile(r"(?<=.)_[BEIS]$")
 #: Labels at most this many seconds apart touch each other.
 _TOUCHING = 0.002
-_PAUSE = re.compile(
-    r"(sil|sp|spn|nsn|pau|pause|epi)(_[BEIS])?|h#|#|_+|-+|\.+|<.*>|\+.+\+|\[\w{4,}\]|\{\w\w\}", re.IGNORECASE
-)
-
-Kind = Literal["vowel", "consonant", "pause", "unknown"]
-
-
-class _File(BaseModel):
-    """An inventory file. docs/recordings.md describes the keys."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    extends: str | None = None
-    alphabets: list[Literal["ipa", "sampa", "arpabet", "disc", "pinyin"]] = []
-    vowels: dict[str, str] = {}
-    merge: dict[str, str] = {}
-    consonants: list[str] = []
-    glides: list[str] = []
-    marks: dict[str, str] = {}
-    ignore: list[str] = []
-    letters_per_label: int = Field(1, ge=1)
-    any_case: bool = False
-    any_mark: bool = False
-    #: A regular expression for the labels that suggest this alphabet.
-    cue: str = ""
-    #: For consonants, with spaces between them, the vowels that are another vowel straight after one.
-    after: dict[str, dict[str, str]] = {}
-
-
-def is_pause(label: str) -> bool:
-    """Whether a label is one of the aligners' marks for silence or noise."""
-    return bool(_PAUSE.fullmatch(label))
-
-
-def _decomposed(text: str) -> str:
-    return unicodedata.normalize("NFD", text)
-
-
-def _canonical(ipa: str) -> str:
-    """One spelling for each vowel: a doubled letter is long, and rhotic schwas are single letters."""
-    ipa = re.sub(r"([^ːˑ])\1", r"\1ː", unicodedata.normalize("NFC", ipa))
-    return ipa.replace("ɜː˞", "ɝː").replace("ə˞", "ɚ").replace("ɜ˞", "ɝ")
-
-
-@dataclass(frozen=True)
-class Inventory:
-    """One alphabet, with the inventories of a language or a laboratory laid over it in order."""
-
-    name: str
-    alphabet: _File
-    layers: tuple[_File, ...] = ()
-    #: Whether labels end in Kaldi's marks of position. In X-SAMPA, `a_I` is otherwise a diphthong.
-    positions: bool = False
-
-    def read(self, label: str, *, after: str = "") -> tuple[Kind, str]:
-        """What a label stands for and, for a vowel, its identity in IPA. `after` is the label before it."""
-        label = self.bare(label)
-        if label.lower() == UNKNOWN_VOWEL:
-            return "vowel", UNKNOWN_VOWEL
-        text = _decomposed(label)
-        plain = self._without_accents(text)
-        kind, ipa = (
-            self._own.get(text)
-            or self._own.get(plain)
-            or self._in_context.get((self.bare(after), plain))
-            or self._spell(label)
-        )
-        for layer in self.layers:
-            ipa = next((_canonical(to) for one, to in layer.merge.items() if _canonical(one) == ipa), ipa)
-        return kind, ipa
-
-    def bare(self, label: str) -> str:
-        return _POSITION.sub("", label) if self.positions else label
-
-    def fit(self, labels: Iterable[str]) -> tuple[int, int, bool]:
-        """How many labels are known, how many are single symbols as listed, and whether any is a vowel."""
-        known = [label for label in labels if self.read(label)[0] != "unknown"]
-        listed = self._symbols.keys() | self._own.keys()
-        exact = sum(self._without_accents(_decomposed(self.bare(label))) in listed for label in known)
-        return len(known), exact, any(self.read(label)[0] == "vowel" for label in known)
-
-    @cached_property
-    def _own(self) -> dict[str, tuple[Kind, str]]:
-        """The layers' labels, which are matched whole and ahead of the alphabet's."""
-        own: dict[str, tuple[Kind, str]] = {}
-        for layer in self.layers:
-            own |= {_decomposed(label): ("consonant", "") for label in layer.consonants}
-            own |= {_decomposed(label): ("vowel", _canonical(ipa)) for label, ipa in layer.vowels.items()}
-        return own
-
-    @cached_property
-    def _in_context(self) -> dict[tuple[str, str], tuple[Kind, str]]:
-        return {
-            (consonant, label): ("vowel", ipa)
-            for consonants, vowels in self.alphabet.after.items()
-            for consonant in consonants.split()
-            for label, ipa in vowels.items()
-        }
-
-    @cached_property
-    def _ignored(self) -> set[str]:
-        return {_decomposed(mark) for file in (self.alphabet, *self.layers) for mark in file.ignore}
-
-    @cached_property
-    def _symbols(self) -> dict[str, tuple[str, str]]:
-        """Each symbol's class (Vowel, Consonant, Glide or mark, as one letter) and its IPA."""
-        symbols = dict.fromkeys(self.alphabet.consonants, ("C", ""))
-        symbols |= {symbol: ("G", symbol) for symbol in self.alphabet.glides}
-        symbols |= {symbol: ("V", ipa) for symbol, ipa in self.alphabet.vowels.items()}
-        for file in (self.alphabet, *self.layers):
-            symbols |= {symbol: ("", ipa) for symbol, ipa in file.marks.items()}
-        symbols |= dict.fromkeys(self._ignored, ("", ""))
-        return {_decomposed(symbol): meaning for symbol, meaning in symbols.items()}
-
-    @cached_property
-    def _longest_first(self) -> re.Pattern[str]:
-        ordered = sorted(self._symbols, key=len, reverse=True)
-        return re.compile("|".join([*map(re.escape, ordered), "."]), re.DOTALL)
-
-    def _without_accents(self, text: str) -> str:
-        return "".join(character for character in text if character not in self._ignored)
-
-    def _meaning(self, symbol: str) -> tuple[str, str]:
-        if symbol in self._symbols:
-            return self._symbols[symbol]
-        is_mark = not symbol.isascii() and unicodedata.category(symbol) in ("Mn", "Lm", "Sk")
-        return ("", symbol) if is_mark and self.alphabet.any_mark else ("?", "")
-
-    def _spell(self, label: str) -> tuple[Kind, str]:
-        text = _decomposed(label.upper() if self.alphabet.any_case else label)
-        if is_pause(label) and not self._symbols.get(text, ("", ""))[0]:  # In DISC, # is a vowel.
-            return "pause", ""
-        if self.alphabet.letters_per_label == 1 and text not in self._symbols:
-            text = self._without_accents(text)  # In pinyin, an accent may lie within a final.
-        symbols = [self._meaning(symbol) for symbol in self._longest_first.findall(text)]
-        classes = "".join(letter for letter, _ in symbols)
-        if len(classes) <= self.alphabet.letters_per_label:
-            if re.fullmatch("V+G?", classes):
-                return "vowel", _canonical("".join(ipa for _, ipa in symbols))
-            if re.fullmatch("[CG]+", classes):
-                return "consonant", ""
-        return "unknown", ""
 
 
 @cache
-def _shipped(name: str) -> _File:
-    return read_toml(data_file("inventories", name), _File)
+def _shipped(name: str) -> InventoryFile:
+    return read_toml(data_file("inventories", name), InventoryFile)
 
 
 @cache
@@ -201,7 +54,7 @@ def _named(name: str) -> list[Inventory]:
     layers = []
     title = base = name.strip().lower()
     if path := inventory_file(name):
-        layers.append(read_toml(path, _File))
+        layers.append(read_toml(path, InventoryFile))
         title, base = path.name, (layers[0].extends or "").strip().lower()
         if base and base not in shipped_names("inventories"):
             raise InputError(f"{path}: `extends` must be one of {', '.join(shipped_names('inventories'))}.")
@@ -300,7 +153,7 @@ def _best_fit(inventories: Sequence[Inventory], labels: Sequence[str]) -> tuple[
 
 def _has_positions(labels: Sequence[str]) -> bool:
     """Whether many labels end in a mark of position that is not a tie in X-SAMPA, as in `a_I` and `t_S`."""
-    marked = [label for label in labels if _POSITION.search(label)]
+    marked = [label for label in labels if POSITION.search(label)]
     sure = sum(label[-1] in "BE" or _alphabet("sampa").read(label)[0] == "unknown" for label in marked)
     return sure > 0 and (sure >= len(labels) / 5 or not any(label[-1] in "IS" for label in marked))
 
