@@ -4,6 +4,7 @@ import gc
 import itertools
 import os
 import sys
+import tempfile
 import threading
 import time
 import warnings
@@ -67,6 +68,16 @@ def end_with(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _local_workers(jobs: int) -> dict[str, Any]:
+    """joblib's options for processes on this computer."""
+    options: dict[str, Any] = {"n_jobs": jobs, "initializer": end_with, "initargs": (os.getpid(),)}
+    if not tempfile.gettempdir().isascii():
+        # joblib fails on such a folder, which every Windows user called Žilvinas has. So large arrays go
+        # through pipes instead of files, and joblib is named another folder, to which it writes nothing.
+        options |= {"max_nbytes": None, "temp_folder": os.environ.get("SYSTEMDRIVE", "") + os.sep}
+    return options
+
+
 def _call(
     function: Callable[[Item], Result], folder: Path, caller: int, index: int, item: Item
 ) -> tuple[int, Result]:
@@ -119,8 +130,7 @@ class Runner:
             return
         jobs, folder = min(self.jobs or joblib.cpu_count(), len(items)), Path.cwd()
         with self._backend(), self.bar(task, len(items)) as advance:
-            local = {"n_jobs": jobs, "initializer": end_with, "initargs": (os.getpid(),)}
-            workers = {"n_jobs": -1} if self.scheduler else local
+            workers = {"n_jobs": -1} if self.scheduler else _local_workers(jobs)
             parallel = joblib.Parallel(return_as="generator_unordered", **workers)
             calls = (joblib.delayed(_call)(function, folder, os.getpid(), *job) for job in enumerate(items))
             with closing(parallel(calls)) as results:  # Closing stops the jobs that are left.

@@ -6,6 +6,7 @@ import signal
 import stat
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -71,6 +72,13 @@ def test_workers_read_relative_paths_from_the_callers_present_folder(tmp_path, m
         (tmp_path / name / "note").write_text(name)
         monkeypatch.chdir(tmp_path / name)
         assert Runner(jobs=2).map(Path.read_text, [Path("note")] * 4, task="") == [name] * 4
+
+
+def test_workers_take_large_arrays_where_the_temporary_folder_has_lithuanian_letters(tmp_path, monkeypatch):
+    (folder := tmp_path / "Žilvinas").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setenv("JOBLIB_TEMP_FOLDER", str(folder))  # On Linux it would otherwise use shared memory.
+    assert Runner(jobs=2).map(type, [np.ones(10**6)] * 2, task="") == [np.ndarray] * 2
 
 
 def test_a_long_recording_ends_the_workers_and_later_work_starts_new_ones():
@@ -146,8 +154,10 @@ def job(seconds):
     time.sleep(seconds)
 voxlib.Runner(jobs=2).map(job, [600, 0], task="")
 """
-    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, stderr=subprocess.DEVNULL) as parent:
-        wait_for(lambda: len(list(tmp_path.iterdir())) == 2)
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path, **pipes) as parent:
+        wait_for(lambda: len(list(tmp_path.iterdir())) == 2 or parent.poll() is not None)
+        assert parent.poll() is None, parent.communicate()
         workers = psutil.Process(parent.pid).children(recursive=True)
         parent.kill()
 
