@@ -112,4 +112,4 @@ def test_voices_are_heard_named_and_moved_in_the_editor(praat, screen):
     assert tiers(screen.probe()[2])["turns"] == [turn for turn in after["turns"] if turn[2] != "third"]
 
     # Two voices are not joined by accident.
-    assert command(NAME, "Name a voice", " a", at=(400, 68), fails=True)
+    assert command(NAME, "Name a voice", AWKWARD_NAME.upper(), at=(400, 68), fails=True)
