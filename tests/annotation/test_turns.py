@@ -112,6 +112,7 @@ def test_a_transcripts_names_become_the_turns(call):
 
 def test_a_name_of_the_transcript_can_be_chosen(cli, call):
     call.transcribe()
+    assert "it has CALLER, OFFICER" in cli("segment", call.audio, "--turn", "police").err
     assert cli("segment", call.audio, "--turn", "officer").status == 0
     assert call.marks("OFFICER").words and not call.marks("CALLER").words
     assert min(call.shares("OFFICER", "OFFICER")) > 0.85
@@ -170,6 +171,7 @@ def test_doubtful_words_and_untranscribed_speech_are_in_no_turn():
         "Q": [[0, 2], [2.8, 3]],
         "A": [[4, 5], [7, 8]],
     }
+    assert from_transcript(marks, list("QQQQAAQ"))["A"].tolist() == [[4, 5], [7, 7.95]]
 
 
 @pytest.mark.parametrize(

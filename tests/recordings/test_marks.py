@@ -86,7 +86,7 @@ def test_a_speaker_without_vowels_never_gets_the_others(marked):
         ({"phones": PHONES, "exclude": [(1, "x")]}, {}, "point tier"),
         ({"Mary": PHONES, "John": PHONES}, {}, "several tiers"),
         ({"phones": PHONES, "notes": [(6, 7, "exclude")]}, {}, "over no vowel"),
-        ({"phones": PHONES}, {"inventory": "klingon"}, "arpabet, english, ipa"),
+        ({"phones": PHONES}, {"inventory": "klingon"}, "arpabet, .*english, ipa"),
     ],
 )
 def test_what_is_unclear_is_refused(marked, tiers, choices, cause):

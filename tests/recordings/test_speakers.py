@@ -54,6 +54,8 @@ TWO_PEOPLE = {
     "plain tiers for one": ({"words": WORDS, "phones": PHONES, "Interviewer": ASKED}, "unnamed"),
     "plain tiers for both": (SHARED | {"Interviewer": ASKED}, "unnamed"),
     "plain tiers and an owner": ({"words": WORDS, "phones": PHONES, "B - words": OTHER_WORDS}, "unnamed"),
+    "plain tiers and turns": ({"words": WORDS, "phones": PHONES, "Speaker 2": ASKED}, "unnamed"),
+    "turns and a transcription": (SHARED | {"turns": TURNS, "Suspect": SAID, "Officer": ASKED}, "A"),
     "other names on the turns": (
         {"turns": TURNS, "S1 - phones": PHONES, "S2 - phones": OTHER_PHONES}, "A",
     ),
@@ -141,6 +143,7 @@ def test_where_only_one_person_is_shown_the_rest_is_not_his(selection, tiers, ch
         ({"ORT-MAU": WORDS, "KAN-MAU": WORDS, "MAU": PHONES, "TRN": SAID}, None),
         (SHARED | {"sentence": SAID + ASKED, "English": SAID + ASKED, "noise": [(8, 10, "a car")]}, None),
         (SHARED | {"VOT": [(1, 1.1, "t")], "closure": [(5, 5.1, "k")]}, None),
+        (SHARED | {"voice": [(1, 3, "creaky")]}, None),
         ({"balsiai": PHONES, "skiemenys": WORDS}, "balsiai"),
         ({"words": WORDS, "Words": WORDS, "phones": PHONES}, None),
     ],
@@ -153,6 +156,17 @@ def test_a_grid_that_tells_no_people_apart_claims_no_turns(selection, tiers, tie
 def test_what_another_says_unclearly_is_no_ones(marks):
     tiers = ALIGNED | {"B - words": [(2.5, 4, "<unk>"), *OTHER_WORDS]}
     assert marks(tiers, turn="A").spans.tolist() == [[1, 2.5]]
+
+
+@pytest.mark.parametrize("tier", ["B - words", "S2 - words", "B"])
+def test_anothers_word_within_a_turn_is_left_out(marks, tier):
+    tiers = {"turns": TURNS, "A - phones": PHONES, tier: [(1.9, 2.1, "mm"), *OTHER_WORDS]}
+    assert marks(tiers, turn="A").spans.tolist() == [[1, 1.9], [2.1, 3]]
+
+
+def test_a_speaker_whose_time_is_all_anothers_too_is_refused(marks):
+    with pytest.raises(InputError, match=r"also marked for someone else \(suspect"):
+        marks(ALIGNED | {"Suspect": SAID}, turn="A")
 
 
 def test_turns_that_name_no_one_are_refused(marks):

@@ -58,21 +58,10 @@ def make_draft(recording: Recording, request: Request) -> Made:
     """A draft of what the request asks for, with the rest of the recording's own TextGrid."""
     transcript = read_transcript(request.transcript) if request.transcript else None
     hers = grid_of(recording)
-    if request.speakers and any(
-        tier.owner in hers.names for tier in hers.labelled("turns", "words", "phones")
-    ):
-        raise InputError(
-            f"{recording.audio}: its TextGrid has tiers for each speaker already ({', '.join(hers.names)}). "
-            "Leave out --speakers, and choose one of them with --turn."
-        )
-    # A speaker who is known only from the voices or the transcript is chosen once the turns are drafted.
-    unmarked = bool(
-        request.speakers or (transcript and transcript.names and fold(recording.turn or "") not in hers.names)
-    )
+    _check(recording, request, hers, transcript)
+    # A speaker who is known from the voices or the transcript is chosen once everyone has been drafted.
     later = (
-        recording.turn
-        if unmarked and (request.speakers or not hers.names or hers.has_drafted_turns)
-        else None
+        recording.turn if request.speakers or (transcript and transcript.has(recording.turn or "")) else None
     )
     recording = replace(recording, turn=None) if later else recording
     whole = bool(request.speakers) or (hers.has_drafted_turns and not (recording.turn or recording.tier))
@@ -93,11 +82,13 @@ def make_draft(recording: Recording, request: Request) -> Made:
     turns = new.turns or source.speakers
     if transcript and transcript.names and new.method != "transcript":
         marks = replace(marks, notes=[*disagreements(turns, marks, transcript.speakers), *marks.notes])
+    counts = _counts(marks, transcript)
     if later:
         marks = _within(marks, _chosen(turns, later, recording))
+        counts += f"; only those of {later} are marked"
 
     summary = [_about(new)] if new.turns else []
-    methods = [METHODS[new.method]] if new.method in METHODS else _earlier_methods(hers)
+    methods = [METHODS[new.method]] if new.turns and new.method else _earlier_methods(hers)
     if only_turns:
         grid = tgt.TextGrid()
         grid.add_tiers([tier for _, tier in hers.tiers])
@@ -105,7 +96,8 @@ def make_draft(recording: Recording, request: Request) -> Made:
     else:
         grid = lay_out(marks, turns, hers, request.template, source.duration)
         methods.append(_method(transcript))
-        summary.append(_counts(marks, transcript))
+        summary.append(counts)
+        summary += [f"{len(marks.notes)} to check on the tier `{DOUBTS}`"] if marks.notes else []
         summary += ["the words and phones of your own TextGrid are not in it"] if hers.has_own_marks else []
     if new.turns:
         put_turns(grid, new.turns, source.duration)
@@ -113,6 +105,23 @@ def make_draft(recording: Recording, request: Request) -> Made:
         _keep_apart(grid, source)
     sign(grid, methods, source.duration)
     return Made(grid, summary, tuple(marks.unaligned), tuple(new.turns))
+
+
+def _check(recording: Recording, request: Request, hers: Grid, transcript: Transcript | None) -> None:
+    """Refuse what cannot be done, before any time is spent on it."""
+    if request.speakers and any(
+        tier.owner in hers.names for tier in hers.labelled("turns", "words", "phones")
+    ):
+        raise InputError(
+            f"{recording.audio}: its TextGrid has tiers for each speaker already ({', '.join(hers.names)}). "
+            "Leave out --speakers, and choose one of them with --turn."
+        )
+    turn = recording.turn
+    if turn and transcript and transcript.names and not transcript.has(turn) and not hers.tiers:
+        raise InputError(
+            f"{request.transcript}: names no speaker {turn}; it has {', '.join(transcript.names[:12])}. "
+            "Correct --turn, or leave it out to draft everyone's turns."
+        )
 
 
 def annotate(source: Material, transcript: Transcript | None) -> Alignment:
@@ -209,5 +218,4 @@ def _about(new: _NewTurns) -> str:
 def _counts(marks: Alignment, transcript: Transcript | None) -> str:
     if transcript is None:
         return f"{len(marks.phones)} vowel nuclei, without a transcript"
-    doubts = f"; {len(marks.notes)} to check on the tier `{DOUBTS}`" if marks.notes else ""
-    return f"{len(marks.words)} of {len(transcript.words)} words aligned{doubts}"
+    return f"{len(marks.words)} of {len(transcript.words)} words aligned"

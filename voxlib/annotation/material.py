@@ -20,8 +20,8 @@ from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, 
 from voxlib.recordings.textgrid import read_textgrid
 from voxlib.recordings.tiers import everyone_in, holds_phones, tiers_of
 
-#: The seconds of quiet that the pieces keep on each side of the speech.
-_QUIET = 1.5
+#: The seconds that the pieces keep on each side of the speech.
+_MARGIN = 1.5
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Material:
     speech: Speech
     activity: Activity
     duration: float
-    #: Stretches of a few seconds, cut at pauses, that each hold some speech and no other sound.
+    #: Stretches of a few seconds, cut at pauses, that each hold some speech and no tone or music.
     pieces: list[tuple[float, float]]
     #: The times of each speaker in the examiner's grid, by folded name. Empty if it names no one.
     speakers: dict[str, Spans]
@@ -89,8 +89,9 @@ def material(recording: Recording, *, outside_turns: bool = False) -> Material:
     if len(included) or not np.array_equal(spans, loaded.marks.spans):
         activity = find_activity(replace(loaded.speech, spans=spans), included)
     speech = replace(loaded.speech, spans=activity.used, pauses=subtract(activity.used, activity.spoken))
-    quiet = [activity.left_out.get(kind, merge([])) for kind in (Kind.PAUSE, Kind.DEAD_LINE)]
-    talk = intersect(widen(activity.used, _QUIET), merge(np.vstack([activity.used, *quiet])))
+    # What is taken for noise beside the speech is sometimes a word, which a recogniser can tell.
+    beside = [activity.left_out.get(kind, merge([])) for kind in (Kind.PAUSE, Kind.DEAD_LINE, Kind.NOISE)]
+    talk = intersect(widen(activity.used, _MARGIN), merge(np.vstack([activity.used, *beside])))
     held = [piece for piece in pieces(replace(speech, spans=talk)) if covered(activity.spoken, *piece) > 0]
     if not held:
         raise InputError(f"{recording.audio}: no speech was found. Check the channel, turns and exclusions.")

@@ -6,10 +6,12 @@ from itertools import groupby
 
 from voxlib.annotation.alignment import Alignment, Mark
 from voxlib.annotation.turns import Turns
-from voxlib.recordings.spans import contains, covered, merge
+from voxlib.recordings.spans import contains, covered, merge, subtract, widen
 
 #: A pause of up to this many seconds between one speaker's words belongs to his turn.
 _PAUSE = 1.0
+#: The seconds beside another speaker's words that stay unlabelled, since a boundary may be out by so much.
+_AT_A_CHANGE = 0.05
 #: A speaker on the tier is a speaker in the transcript if that one says this share of the words in his turns.
 _SAME = 0.75
 
@@ -29,7 +31,10 @@ def from_transcript(marks: Alignment, speakers: Sequence[str]) -> Turns:
                 before = marks.words[word - 1][1]
                 start = before if start - before <= _PAUSE and not covered(other, before, start) else start
             rows[name].append((start, end))
-    return {name: merge(spans) for name, spans in rows.items()}
+    near = {name: widen(merge(spans), _AT_A_CHANGE) for name, spans in rows.items()}
+    rest = {name: merge([row for one in near if one != name for row in near[one]]) for name in near}
+    turns = {name: subtract(merge(spans), rest[name]) for name, spans in rows.items()}
+    return {name: spans for name, spans in turns.items() if len(spans)}
 
 
 def names_in_transcript(

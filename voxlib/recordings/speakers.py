@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from voxlib.recordings.choices import fold
 from voxlib.recordings.inventory import is_pause
-from voxlib.recordings.labels import Label, Tier, spans_of
+from voxlib.recordings.labels import Label, Tier, spans_of, words_on
 from voxlib.recordings.spans import Spans, contains, intersect, merge, total
 from voxlib.recordings.tier_names import could_be_a_person, is_party, names_a_speaker
 
@@ -39,6 +39,9 @@ class Speaker:
     declared: bool = False
     #: Whether only the name or the times of a tier without a role suggest this person.
     inferred: bool = False
+
+    def also_heard(self, spans: Spans) -> "Speaker":
+        return replace(self, heard=merge([*self.heard, *spans]))
 
 
 def speakers_of(tiers: Sequence[Tier], chosen: str = "") -> dict[str, Speaker]:
@@ -95,10 +98,12 @@ def _by_own_tiers(tiers: Sequence[Tier], declared: dict[str, Speaker]) -> dict[s
     for tier in tiers:
         if tier.role in ("words", "phones") and tier.owner:
             own[tier.owner].append(tier)
-    found = {}
+    found: dict[str, Speaker] = {}
     for owner, theirs in own.items():
-        turns, heard = _spoken((label for tier in theirs for label in tier.labels), _WITHIN_TURN)
+        labels = (x for tier in theirs for x in (words_on(tier) if tier.role == "words" else tier.labels))
+        turns, heard = _spoken(labels, _WITHIN_TURN)
         if owner in declared:
+            found[owner] = found.get(owner, declared[owner]).also_heard(heard)
             continue
         if declared and len(own) == 1 and not names_a_speaker(theirs[0].name, owner):
             continue
@@ -115,7 +120,7 @@ def _by_own_tiers(tiers: Sequence[Tier], declared: dict[str, Speaker]) -> dict[s
             found[owner] = Speaker(turns, heard, frozenset({owner}))
         elif shares[likeliest] >= _SAME * max(sum(shares.values()), 0.5):
             same = found.get(likeliest, declared[likeliest])
-            found[likeliest] = Speaker(same.turns, same.heard, same.owners | {owner}, declared=True)
+            found[likeliest] = replace(same.also_heard(heard), owners=same.owners | {owner})
     return found
 
 
@@ -131,14 +136,20 @@ def _by_named_tiers(tiers: Sequence[Tier], known: dict[str, Speaker], chosen: st
     times = {name: _spoken(held, 0.0 if is_talk(held) else _WITHIN_TURN) for name, held in labels.items()}
     rest = {name: Speaker(*spans, inferred=True) for name, spans in times.items() if len(spans[0])}
 
-    found = {}
-    for name in [name for name in rest if name in known or name == chosen or is_party(name)]:
+    found: dict[str, Speaker] = {}
+    parties = {name for name in rest if is_party(name)} - {
+        "voice",
+        "unknown",
+    }  # Alone, these may be phonetic.
+    for name in [name for name in rest if name in known or name == chosen or name in parties]:
         speaker = rest.pop(name)
         if name not in known:
-            found[name] = speaker
-        elif not known[name].declared:
+            found |= {} if _is_one_of(speaker, known) else {name: speaker}
+        elif known[name].declared:
+            found[name] = known[name].also_heard(speaker.heard)
+        else:
             turns = merge([*known[name].turns, *speaker.turns])
-            found[name] = Speaker(turns, merge([*known[name].heard, *speaker.heard]), known[name].owners)
+            found[name] = replace(known[name].also_heard(speaker.heard), turns=turns)
     sure = known | found
     rest = {
         name: speaker
@@ -156,6 +167,14 @@ def _by_named_tiers(tiers: Sequence[Tier], known: dict[str, Speaker], chosen: st
     return found
 
 
+def _is_one_of(speaker: Speaker, known: dict[str, Speaker]) -> bool:
+    """Whether a tier only repeats the turns of one of several speakers, as `Interviewer` may those of `B`."""
+    turns = [one.turns for one in known.values() if one.declared]
+    return len(turns) > 1 and any(
+        _share(speaker.turns, one) >= _SAME and _share(one, speaker.turns) >= 0.5 for one in turns
+    )
+
+
 def is_talk(labels: Sequence[Label]) -> bool:
     """Whether labels are as long as utterances, which those of phones, syllables and words are not."""
     lengths = [label.end - label.start for label in labels if not _SILENCE.fullmatch(label.text)]
@@ -165,14 +184,15 @@ def is_talk(labels: Sequence[Label]) -> bool:
 def _unnamed(tiers: Sequence[Tier], known: dict[str, Speaker]) -> dict[str, Speaker]:
     """The speaker of the plain words and phones, if many of them lie where no one else is shown to talk."""
     talkers = {
-        tier.owner for tier in tiers if tier.role == "words" and names_a_speaker(tier.name, tier.owner)
+        tier.owner
+        for tier in tiers
+        if tier.role in ("turns", "words") and tier.owner and names_a_speaker(tier.name, tier.owner)
     }
-    if any(speaker.declared for speaker in known.values()) or not any(
-        speaker.inferred or name in talkers for name, speaker in known.items()
-    ):
+    shared_turns = any(speaker.declared and name not in talkers for name, speaker in known.items())
+    if shared_turns or not (talkers or any(speaker.inferred for speaker in known.values())):
         return {}
     plain = [x for tier in tiers if tier.role in ("words", "phones") and not tier.owner for x in tier.labels]
     taken = contains(anyone(known.values()), [label.middle for label in plain])
     turns, heard = _spoken((x for x, theirs in zip(plain, taken, strict=True) if not theirs), _WITHIN_TURN)
     apart = total(turns) > _APART * total(_spoken(plain, _WITHIN_TURN)[0])
-    return {UNNAMED: Speaker(turns, heard, inferred=True)} if apart else {}
+    return {UNNAMED: Speaker(turns, heard)} if apart else {}

@@ -114,6 +114,12 @@ def select(
     ]
     heard = anyone(others.values())
     turns = subtract(speakers[speaker].turns, heard) if speaker else None
+    inferred = [name for name, one in others.items() if one.inferred]
+    if inferred and turns is not None and not len(turns) and len(speakers[speaker].turns):
+        raise InputError(
+            f"{path}: all the turns of {speaker} are also marked for someone else ({_listed(inferred)}). "
+            "If that is the same person, use one name on all of that person's tiers."
+        )
     return Selection(speaker, phones, tuple(own), turns, heard)
 
 
