@@ -1,20 +1,40 @@
-"""How many people speak in a recording, and when each of them does."""
+"""How many people speak in a recording, and when each of them does. See docs/methods/voices.md."""
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from voxlib.acoustics.cepstra import _filter_bank
-from voxlib.acoustics.embedding import embed_windows
+from voxlib.acoustics.embedding import WindowEmbedder
 from voxlib.acoustics.excerpts import STEP
+from voxlib.acoustics.talk import Floats, Talk, talk_in, window_pitch
+from voxlib.acoustics.voice_groups import Flags, Rule, Windows, group_windows
+from voxlib.acoustics.voice_turns import label_frames
 from voxlib.recordings.model import Speech
-from voxlib.recordings.spans import Spans, contains, intersect, merge, total
+from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract
 
-_WINDOW = 1.5
-_ALIKE = {"network": 0.5, "cepstra": 0.5}
+_NETWORK = Rule(distance=0.225, scarcity=0.7, drift=0.45, sexes=0.0, enough=30.0)
+_CEPSTRA = Rule(distance=0.041, scarcity=1.0, drift=1.0, sexes=0.4, enough=math.inf)
+#: All voices are more alike in the telephone band, so there they need only this part of the distance.
+_ON_A_CALL = 0.71
+#: The natural logarithm of the cepstral distance that is needed rises by this much for each unit by which
+#: `Talk.steadiness` is above its usual value, and for each dB by which `Talk.dynamic_range` is above its own.
+_PER_STEADINESS, _USUAL_STEADINESS = 2.2, 0.3
+_PER_DECIBEL, _USUAL_RANGE = 0.045, 20.0
+#: A window counts in full within this many dB of the usual level, and hardly at all from twice as many.
+_LEVEL_SPREAD = 5.0
+#: Beside the cepstra, an octave of F0 counts as this distance, up to so many octaves from the median.
+_PITCH_WEIGHT, _PITCH_REACH = 0.25, 0.6
+#: The octaves by which a voice rises for each dB that it grows louder.
+_EFFORT = 0.02
+#: No window's cepstra lie further from the centre than this many times the median squared distance.
+_FURTHEST = 1.5
+#: How odd a window must be, by the network and by cepstra, to be another voice among `_FEW` windows.
+_STRAY_NETWORK, _STRAY_CEPSTRA, _FEW = 0.44, 3.7, 25
+#: A stray voice is within this many dB of the usual level. Shouts and whispers are unlike any voice.
+_STRAY_LEVEL = 7.0
 
 
 @dataclass(frozen=True)
@@ -24,7 +44,7 @@ class Voices:
     Attributes:
         turns: when each voice speaks, the voice with most talk first. Doubtful stretches are in none.
         method: what told them apart, the speaker network or cepstra.
-        stray: stretches that are clearly not the first voice, however short they are.
+        stray: stretches that are clearly not the first voice, even if too short to count as a voice.
     """
 
     turns: tuple[Spans, ...]
@@ -43,43 +63,80 @@ def tell_voices(
     """Tell apart the voices within `speech.spans`.
 
     Args:
-        speakers: the number of voices, or None to estimate it.
+        speakers: the number of voices, or None to estimate it. A few seconds of speech may give fewer.
         network: the speaker network's file and its SHA-256, or None to use cepstra.
     """
     method: Literal["network", "cepstra"] = "network" if network else "cepstra"
-    spoken = speech.spoken
-    count = int(total(spoken) / _WINDOW)
-    if count < 4 or speakers == 1:
-        return Voices((spoken,) if len(spoken) else (), method)
-    elapsed = np.r_[0.0, np.cumsum(spoken[:, 1] - spoken[:, 0])].repeat(2)[1:-1]
-    edges = np.interp(np.linspace(0, total(spoken), count + 1), elapsed, spoken.ravel())
-    windows = [intersect(spoken, edges[None, at : at + 2]) for at in range(count)]
-    if network:
-        vectors = embed_windows(speech, windows, network[0], model_sha256=network[1])
+    if not len(speech.spoken):
+        return Voices((), method)
+    talk = talk_in(speech)
+    if talk is None:
+        return Voices((speech.spoken,), method)
+    embedder = WindowEmbedder(speech, talk.times, network[0], model_sha256=network[1]) if network else None
+    embeddings = embedder(talk.edges[:-1], talk.edges[1:]) if embedder else None
+    windows, rule = _by_cepstra(speech, talk) if embeddings is None else _by_network(talk, embeddings)
+    labels = group_windows(windows, rule, speakers)
+    if not labels.any():
+        stray = _spans(speech, talk, np.repeat(_stray(talk, embeddings), np.diff(talk.edges)))
+        return Voices((subtract(speech.spoken, stray),), method, stray)
+    frames = label_frames(talk, labels, embedder)
+    by_talk = np.argsort(-np.bincount(frames[frames >= 0]), kind="stable")
+    turns = tuple(_spans(speech, talk, frames == label) for label in by_talk)
+    return Voices(turns, method, merge(np.vstack(turns[1:])))
+
+
+def _by_network(talk: Talk, embeddings: Floats) -> tuple[Windows, Rule]:
+    vectors = np.column_stack([embeddings, talk.window_cepstra])
+    windows = Windows(vectors, _weights(talk), talk.window_seconds, np.full(len(vectors), np.nan))
+    return windows, replace(_NETWORK, distance=_NETWORK.distance * (_ON_A_CALL if talk.call else 1))
+
+
+def _by_cepstra(speech: Speech, talk: Talk) -> tuple[Windows, Rule]:
+    pitch = window_pitch(speech, talk)
+    calm = pitch - _EFFORT * talk.window_levels
+    voiced = np.isfinite(calm)
+    raised = np.where(voiced, calm - np.median(calm[voiced]), 0) if voiced.any() else np.zeros(len(calm))
+    vectors = np.column_stack([talk.window_cepstra, _PITCH_WEIGHT * raised.clip(-_PITCH_REACH, _PITCH_REACH)])
+    vectors -= np.average(vectors, axis=0, weights=talk.window_seconds)
+    squares = (vectors**2).sum(axis=1) + 1e-12
+    vectors *= np.sqrt(np.minimum(1, _FURTHEST * np.median(squares) / squares))[:, None]
+    # Noise and codecs blur all differences, those within one voice too. Reverberation sharpens them.
+    clarity = _PER_STEADINESS * (talk.steadiness - _USUAL_STEADINESS)
+    clarity += _PER_DECIBEL * (talk.dynamic_range - _USUAL_RANGE)
+    distance = _CEPSTRA.distance * math.exp(clarity) * (_ON_A_CALL if talk.call else 1)
+    return Windows(vectors, _weights(talk), talk.window_seconds, pitch), replace(_CEPSTRA, distance=distance)
+
+
+def _unusual_level(talk: Talk) -> Floats:
+    """The dB by which each window is louder or quieter than the median window."""
+    return np.abs(talk.window_levels - np.median(talk.window_levels))
+
+
+def _weights(talk: Talk) -> Floats:
+    return np.asarray(talk.window_seconds * np.clip(2 - _unusual_level(talk) / _LEVEL_SPREAD, 0.05, 1))
+
+
+def _stray(talk: Talk, embeddings: Floats | None) -> Flags:
+    """Which windows are far less like all the others than a window usually is."""
+    vectors = talk.window_cepstra if embeddings is None else embeddings
+    weights, seconds = _weights(talk), talk.window_seconds
+    others = (weights @ vectors - weights[:, None] * vectors) / (weights.sum() - weights)[:, None]
+    if embeddings is None:
+        squares = ((vectors - others) ** 2).sum(axis=1)
+        oddness = seconds * squares / (np.median(squares) + 1e-12) / _STRAY_CEPSTRA
     else:
-        times, power = _filter_bank(speech, spoken, window=2.5 * STEP, filters=40, knee=5000.0)
-        vectors = np.diff([np.log(power[contains(spans, times)]).mean(axis=0) for spans in windows])
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
-    groups = [np.arange(count)]
-    while len(groups) < (speakers or 8):
-        splits = [(*_split(vectors[group]), at) for at, group in enumerate(groups) if len(group) >= 4]
-        if not splits:
-            break
-        alike, side, at = min(splits, key=lambda split: split[0])
-        if speakers is None and alike >= _ALIKE[method]:
-            break
-        groups[at : at + 1] = [groups[at][side], groups[at][~side]]
-    turns = [merge(np.vstack([windows[at] for at in group])) for group in groups]
-    turns.sort(key=total, reverse=True)
-    return Voices(tuple(turns), method, merge(np.vstack([merge([]), *turns[1:]])))
+        alike = (vectors * others).sum(axis=1) / np.linalg.norm(others, axis=1)
+        oddness = np.sqrt(seconds) * (np.median(alike) - alike) / _STRAY_NETWORK
+    # Among more windows, the oddest of one voice's own is odder.
+    needed = 1 + 0.15 * math.log(max(1, len(vectors) / _FEW))
+    return np.asarray((oddness > needed) & (_unusual_level(talk) < _STRAY_LEVEL) & (seconds >= 1))
 
 
-def _split(vectors: NDArray[np.float64]) -> tuple[float, NDArray[np.bool_]]:
-    """The likeness of the two sides of the best split, and the side of each vector."""
-    place = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)[0][:, 0]
-    side = place > np.clip(0, *np.sort(place)[[1, -3]])
-    first, second = vectors[side], vectors[~side]
-    if min(len(first), len(second)) < 2:
-        return 1.0, np.arange(len(vectors)) < len(vectors) / 2
-    within = [((x.sum(axis=0) ** 2).sum() - len(x)) / (len(x) ** 2 - len(x)) for x in (first, second)]
-    return float(first.mean(axis=0) @ second.mean(axis=0) / np.sqrt(np.prod(np.maximum(within, 0.05)))), side
+def _spans(speech: Speech, talk: Talk, frames: Flags) -> Spans:
+    """The chosen frames, with the short pauses between them that lie in the spans and hold no other frame."""
+    cells = talk.times[:, None] + np.array([-STEP, STEP]) / 2
+    own, others = (merge(cells[rows], gap=STEP / 2) for rows in (frames, ~frames))
+    gaps = np.column_stack([own[:-1, 1], own[1:, 0]])
+    free = covered(others, *gaps.T) < STEP / 2
+    inside = covered(speech.spans, *gaps.T) > gaps[:, 1] - gaps[:, 0] - STEP / 2
+    return intersect(merge(np.vstack([own, gaps[free & inside]]).round(3)), speech.spans)
