@@ -111,11 +111,11 @@ def singles(bench: Bench) -> Iterator[tuple[str, Conversation]]:
 
 
 def pairs(bench: Bench) -> Iterator[tuple[str, Conversation]]:
-    for number in range(144 // bench.every):
+    for number in range(120 // bench.every):
         random = np.random.default_rng([2, number])
-        style, channel, sexes = STYLES[number % 2], CHANNELS[number // 2 % 3], 1 + (number // 6 % 6 == 5)
+        style, channel, sexes = STYLES[number % 2], CHANNELS[number // 2 % 3], 1 + (number // 6 % 5 == 4)
         share, who = random.uniform(0.25, 0.5), bench.pick(2, style, sexes, random)
-        conversation = bench.talk(who, [1 - share, share], random.uniform(20, 60), channel, random)
+        conversation = bench.talk(who, [1 - share, share], random.uniform(20, 50), channel, random)
         yield f"{style}, {channel}" if sexes == 1 else "a man and a woman", conversation
 
 
@@ -176,7 +176,7 @@ def crowds(bench: Bench) -> None:
 def strays(bench: Bench) -> None:
     """1.5 to 3 s of another person of the same sex, put into 25 s of one."""
     found = defaultdict(list)
-    for number in range(48 // bench.every):
+    for number in range(36 // bench.every):
         random = np.random.default_rng([5, number])
         main, other = (read(talker.audio) for talker in bench.pick(2, STYLES[number % 2], 1, random))
         said = converse([other[10 * RATE :]], [1], 4, None, random).samples

@@ -74,6 +74,10 @@ class Talk:
     def window_seconds(self) -> Floats:
         return np.diff(self.edges) * STEP
 
+    @property
+    def window_loud_seconds(self) -> Floats:
+        return np.add.reduceat(self.loud, self.edges[:-1], dtype=np.float64) * STEP
+
     @cached_property
     def window_levels(self) -> Floats:
         return self.per_window(self.level, 75)
@@ -81,7 +85,7 @@ class Talk:
     @cached_property
     def window_cepstra(self) -> Floats:
         """The mean of each window's loud frames."""
-        counts = np.add.reduceat(self.loud, self.edges[:-1], dtype=np.float64)
+        counts = self.window_loud_seconds / STEP
         # A window with hardly any loud frames says little, and stays near the centre.
         return np.asarray(
             np.add.reduceat(self.cepstra, self.edges[:-1]) / np.maximum(counts, _ENOUGH)[:, None]

@@ -149,7 +149,7 @@ def _strength(windows: Windows, side: Flags, rule: Rule) -> float:
     """The sides' distance over that which two voices need."""
     leaning = _leaning(windows, side)
     leaning -= leaning.mean()
-    persistence = max(0.0, leaning[1:] @ leaning[:-1] / (leaning @ leaning + 1e-12))
+    persistence = max(0.0, float(leaning[1:] @ leaning[:-1] / (leaning @ leaning + 1e-12)))
     lack = max(1.0, _AMPLE / windows.seconds.sum())
     allowance = rule.drift * persistence - rule.sexes * _man_and_woman(windows.pitch, side)
     return float(_distance(windows, side, rule) / (rule.distance * lack**rule.scarcity * math.exp(allowance)))

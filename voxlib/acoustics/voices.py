@@ -13,7 +13,7 @@ from voxlib.acoustics.talk import Floats, Talk, talk_in, window_pitch
 from voxlib.acoustics.voice_groups import Flags, Rule, Windows, group_windows
 from voxlib.acoustics.voice_turns import label_frames
 from voxlib.recordings.model import Speech
-from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract
+from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, total
 
 _NETWORK = Rule(distance=0.225, scarcity=0.7, drift=0.45, sexes=0.0, enough=30.0)
 _CEPSTRA = Rule(distance=0.041, scarcity=1.0, drift=1.0, sexes=0.4, enough=math.inf)
@@ -35,6 +35,10 @@ _FURTHEST = 1.5
 _STRAY_NETWORK, _STRAY_CEPSTRA, _FEW = 0.44, 3.7, 25
 #: A stray voice is within this many dB of the usual level. Shouts and whispers are unlike any voice.
 _STRAY_LEVEL = 7.0
+#: Fewer loud seconds than this cannot be clearly another voice.
+_STRAY_SECONDS = 0.9
+#: A turn shorter than this many seconds is left out, unless the voice has no longer one.
+_SHORTEST_TURN = 0.25
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,8 @@ def tell_voices(
         stray = _spans(speech, talk, np.repeat(_stray(talk, embeddings), np.diff(talk.edges)))
         return Voices((subtract(speech.spoken, stray),), method, stray)
     frames = label_frames(talk, labels, embedder)
-    by_talk = np.argsort(-np.bincount(frames[frames >= 0]), kind="stable")
-    turns = tuple(_spans(speech, talk, frames == label) for label in by_talk)
+    found = [_without_scraps(_spans(speech, talk, frames == label)) for label in range(labels.max() + 1)]
+    turns = tuple(sorted(found, key=total, reverse=True))
     return Voices(turns, method, merge(np.vstack(turns[1:])))
 
 
@@ -129,7 +133,13 @@ def _stray(talk: Talk, embeddings: Floats | None) -> Flags:
         oddness = np.sqrt(seconds) * (np.median(alike) - alike) / _STRAY_NETWORK
     # Among more windows, the oddest of one voice's own is odder.
     needed = 1 + 0.15 * math.log(max(1, len(vectors) / _FEW))
-    return np.asarray((oddness > needed) & (_unusual_level(talk) < _STRAY_LEVEL) & (seconds >= 1))
+    telling = (_unusual_level(talk) < _STRAY_LEVEL) & (talk.window_loud_seconds >= _STRAY_SECONDS)
+    return np.asarray((oddness > needed) & telling)
+
+
+def _without_scraps(turns: Spans) -> Spans:
+    lengths = turns[:, 1] - turns[:, 0]
+    return turns[lengths >= min(_SHORTEST_TURN, lengths.max())]
 
 
 def _spans(speech: Speech, talk: Talk, frames: Flags) -> Spans:
