@@ -120,6 +120,8 @@ def test_the_speaker_who_is_not_aligned_can_be_chosen(marks):
         (SHARED | {"turns": TURNS[:1]}, {}),
         (SHARED | {"turns": [(1, 6, "A")], "Interviewer": [(3, 8, "who is")]}, {}),
         (SHARED | {"John": SAID}, {"turn": "John"}),
+        ({"turns": TURNS[:1], "balsiai": [(1, 1.2, "a"), (5, 5.3, "i"), (7, 7.6, "u")]}, {"turn": "A"}),
+        ({"A - words": WORDS, "balsiai": [(1, 1.2, "a"), (5, 5.3, "i")]}, {"turn": "A"}),
         ({"Suspect": SAID, "words": WORDS, "phones": PHONES}, {}),
         ({"turns": TURNS[:1], "MFA - phones": SHARED["phones"]}, {}),
         ({"John": PHONES, "Mary": OTHER_PHONES}, {"tier": "John"}),

@@ -17,8 +17,9 @@ from voxlib.recordings.tier_names import could_be_a_person, is_party, names_a_sp
 UNNAMED = "unnamed"
 #: Without a tier of turns, a speaker's labels at most this many seconds apart form one turn.
 _WITHIN_TURN = 0.5
-#: A tier that has this share of its time outside the known speakers' turns can be someone else's.
-_APART = 0.25
+#: A tier of utterances with this share of its time outside the known speakers' turns can be someone else's.
+#: A tier of shorter labels, which may well be everyone's vowels, needs the second share.
+_APART, _FAR_APART = 0.25, 0.75
 #: An owner who has this share of his time within one speaker's turns is that speaker by another name.
 _SAME = 0.8
 _SILENCE = re.compile(r"sil|sp|pau|pause|silent|silence|<p:?>|<sil>|<eps>|#|_+|-+|\.+", re.IGNORECASE)
@@ -156,13 +157,12 @@ def _by_named_tiers(tiers: Sequence[Tier], known: dict[str, Speaker], chosen: st
         for name, speaker in rest.items()
         if could_be_a_person(name)
         and not any(re.search(rf"(?<![^\W_]){re.escape(one)}(?![^\W_])", name) for one in sure)
-        and (chosen or is_talk(labels[name]))
+        and (is_talk(labels[name]) or (chosen and not any(one.declared for one in known.values())))
     }
     for name, speaker in rest.items():
+        inside = 1 - (_APART if is_talk(labels[name]) else _FAR_APART)
         rivals = [anyone(sure.values())] if sure else [one.heard for one in rest.values()]
-        if any(
-            _share(speaker.turns, one) <= 1 - _APART and _share(one, speaker.turns) < 0.5 for one in rivals
-        ):
+        if any(_share(speaker.turns, one) <= inside and _share(one, speaker.turns) < 0.5 for one in rivals):
             found[name] = speaker
     return found
 

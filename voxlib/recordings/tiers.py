@@ -82,27 +82,31 @@ def select(
         raise ChoiceError(_several(path, namesakes, f"{len(namesakes)} tiers are called {namesakes[0].name}"))
     by_name = fold(named.name) if named and not named.role and could_be_a_person(named.name) else ""
     speakers = speakers_of(marked, fold(turn) if turn else by_name)
-    if (
-        not turn
-        and by_name in speakers
-        and (len(speakers) == 1 or any(s.declared for s in speakers.values()))
-    ):
+    has_turns = any(one.declared for one in speakers.values())
+    if not turn and by_name in speakers and (has_turns or len(speakers) == 1):
         speakers = speakers_of(marked)  # The tier was chosen for its vowels, and names no person.
     owner = _owner(named, speakers) if named else ""
     speaker = _speaker(speakers, turn or owner, _candidates(speakers, tiers), path)
     if owner and owner != speaker:
         raise InputError(f"{path}: {named} is not {speaker}'s. Correct --tier or --turn.")
-    if (
-        speaker
-        and not (turn or owner)
-        and speakers[speaker].inferred
-        and not any(t.role in ("words", "phones") for t in marked)
-    ):
+    aligned = any(item.role in ("words", "phones") for item in marked)
+    if speaker and speakers[speaker].inferred and not (turn or owner or aligned):
         raise ChoiceError(
             f"{path}: marks only the turns of {speaker}. Choose them with --turn, or mark the turns of the "
             "person whom you mean on a tier `turns`."
         )
+    return _share_of(speaker, speakers, marked, named, path, inventory)
 
+
+def _share_of(
+    speaker: str,
+    speakers: dict[str, Speaker],
+    marked: list[Tier],
+    named: Tier | None,
+    path: Path,
+    inventory: str | None,
+) -> Selection:
+    """The tiers and the times of one speaker, or of the whole grid if `speaker` is empty."""
     others = {name: one for name, one in speakers.items() if speaker and name != speaker}
     theirs = {*others, *(name for one in others.values() for name in one.owners)}
     own = [item for item in marked if (item.owner if item.role else fold(item.name)) not in theirs]
