@@ -9,13 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import binary_dilation, binary_opening, maximum_filter1d
+from scipy.ndimage import binary_dilation, binary_propagation, maximum_filter1d
 
 from voxlib.recordings.cues import measure_cues
 from voxlib.recordings.model import TELEPHONE, Speech
-from voxlib.recordings.sound_kinds import RIVALS, Kind, speech_odds
+from voxlib.recordings.sound_kinds import CERTAIN, CLEAR, RIVALS, Kind, speech_odds
 from voxlib.recordings.spans import Spans, contains, covered, intersect, merge, subtract, total, widen
 from voxlib.recordings.spectra import decibels, power_spectra
+from voxlib.recordings.tones import tones_in
 
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float64]
@@ -40,10 +41,12 @@ _NOISE_SPAN = 30.0
 #: A sound is not speech if its log odds lie this far below the talk's median. Echo and noise blur the cues of
 #: a whole recording, so the threshold follows the talk, within these limits.
 _BELOW_TALK, _THRESHOLDS = 3.0, (-1.0, 3.5)
-#: The most that one frame's log odds count, and the cost of a change between speech and another sound.
-_MOST_EVIDENCE, _SWITCH = 6.0, 40.0
-#: The frames by which another sound is followed into the speech that it touches.
-_SPILL = 5
+#: The most that one frame's log odds count, and the cost of a change between speech and another sound,
+#: within the talk and in a pause.
+_MOST_EVIDENCE, _SWITCH, _SWITCH_IN_PAUSE = 6.0, 40.0, 15.0
+#: The cues reach 0.4 s to each side, so a sound passes for speech at its edges. A sound that is clearly no
+#: speech, by this many log odds, is therefore followed for this many frames into the speech beside it.
+_CLEARLY, _SPILL = 4.0, 18
 #: The seconds that are kept on each side of a marked stretch, so that an analysis window fits there.
 _AROUND_MARKS = 0.05
 #: An unvoiced sound this many dB above the talk's loud frames is a bang.
@@ -65,31 +68,31 @@ class Activity:
     #: All that is not used, by its kind.
     left_out: dict[Kind, Spans]
 
+    @property
+    def sounds(self) -> dict[Kind, Spans]:
+        """What is left out other than pauses."""
+        return {kind: spans for kind, spans in self.left_out.items() if kind != Kind.PAUSE}
+
 
 def find_activity(speech: Speech, marked: Spans) -> Activity:
-    """Decide what is speech inside `speech.spans`. The `marked` stretches are speech whatever their sound.
-
-    Where nobody speaks at all there is no voice to protect, and nothing is left out.
-    """
+    """Decide what is speech inside `speech.spans`. The `marked` stretches are speech, whatever they hold."""
     marked = intersect(marked, speech.spans)
-    times, level, tonal = _levels(speech)
+    times, level, key, steady = _levels(speech)
     odds, rival, voiced = _cues_at(speech, times)
+    near_voice = maximum_filter1d(voiced, 7)
+    tone = key | (steady & ~near_voice)  # One harmonic can hold most of a steady vowel's power.
     threshold = _threshold(odds, level)
     talk = (odds > threshold) | contains(marked, times)
     for _ in range(2):  # The second round takes its levels from between the first and last words alone.
         loud, top = _loud(level, talk)
-        tone = loud & _steady_tones(level, tonal)
-        bang = (level > top + _BANG) & ~maximum_filter1d(voiced, 7)
-        other = loud & ~_best_path(np.where(loud, odds - threshold, 0))
-        other = binary_dilation(other, iterations=_SPILL, mask=loud) | tone | bang
+        bang = (level > top + _BANG) & ~near_voice
+        other = loud & (_other_sounds(odds - threshold, loud) | tone | bang)
         foreign = subtract(widen(_spans(times, other), HOP), widen(marked, _AROUND_MARKS))
         heard = subtract(_stretches(times, level, loud & ~other), foreign)
         spoken = intersect(merge(np.vstack([heard, marked])), speech.spans)
         if total(spoken) < _HELD:
             break
         talk = contains(subtract(merge(spoken, gap=_LONGEST_PAUSE), foreign), times)
-    if not len(spoken):
-        return Activity(spoken, speech.spans, spoken, {})
     quiet = subtract(speech.spans, foreign)
     used = intersect(widen(spoken, _PAUSE), quiet)
     used = used[covered(spoken, *used.T) > 0]
@@ -105,18 +108,14 @@ def find_activity(speech: Speech, marked: Spans) -> Activity:
     return Activity(spoken, used, pauses, left_out)
 
 
-def _levels(speech: Speech) -> tuple[Floats, Floats, Flags]:
-    """Each frame's time, its level in dB, and whether one or two sinusoids hold nearly all of its power."""
-    parts = [(np.zeros(0), np.zeros(0, np.float32), np.zeros(0, bool))]
+def _levels(speech: Speech) -> tuple[Floats, Floats, Flags, Flags]:
+    """Each frame's time, its level in dB, and whether it holds a key tone or a steady sinusoid."""
+    parts = [(np.zeros(0), np.zeros(0, np.float32), np.zeros(0, bool), np.zeros(0, bool))]
     for times, power in power_spectra(speech, window=WINDOW, hop=HOP):
         band = power[:, round(TELEPHONE.low * WINDOW) : round(TELEPHONE.high * WINDOW)]
-        rest, rows = band.copy(), np.arange(len(band))[:, None]
-        for _ in range(2):
-            rest[rows, np.clip(rest.argmax(axis=1)[:, None] + np.arange(-2, 3), 0, band.shape[1] - 1)] = 0
-        whole = band.sum(axis=1)
-        parts.append((times, whole, rest.sum(axis=1) < 0.003 * whole))
-    times, power, tonal = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return times, decibels(power), tonal
+        parts.append((times, band.sum(axis=1), *tones_in(power, 1 / WINDOW)))
+    times, power, key, steady = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return times, decibels(power), key, steady
 
 
 def _cues_at(speech: Speech, times: Floats) -> tuple[Floats, NDArray[np.intp], Flags]:
@@ -131,7 +130,12 @@ def _cues_at(speech: Speech, times: Floats) -> tuple[Floats, NDArray[np.intp], F
 
 def _threshold(odds: Floats, level: Floats) -> float:
     peaks = odds[(odds > 0) & (level > maximum_filter1d(level, 51) - 10)]
-    return float(np.clip(np.median(peaks) - _BELOW_TALK, *_THRESHOLDS)) if len(peaks) else 0.0
+    if not len(peaks):
+        return CLEAR
+    usual, best = np.percentile(peaks, [50, 90])
+    # Where even the best moments are not clearly speech, there may be no talk to follow.
+    least = np.interp(best, [CLEAR, CERTAIN], [CLEAR, _THRESHOLDS[0]])
+    return float(np.clip(usual - _BELOW_TALK, least, _THRESHOLDS[1]))
 
 
 def _loud(level: Floats, talk: Flags) -> tuple[Flags, float]:
@@ -150,21 +154,24 @@ def _loud(level: Floats, talk: Flags) -> tuple[Flags, float]:
     return level > np.maximum(top - _DEPTH, noise + np.clip(3 * (noise - lowest), *_MARGINS)), top
 
 
-def _steady_tones(level: Floats, tonal: Flags) -> Flags:
-    """A soft vowel or a nasal may be two sinusoids too, but its level does not hold for 80 ms."""
-    steady = tonal & (abs(np.diff(level, prepend=0)) < 0.3)
-    return binary_dilation(binary_opening(steady, np.ones(4, bool)), iterations=2)
+def _other_sounds(evidence: Floats, loud: Flags) -> Flags:
+    """Which frames belong to a sound that is not speech, from each frame's evidence for speech."""
+    pausing = ~maximum_filter1d(loud, round(_PAUSE / HOP))
+    costs = np.where(pausing, _SWITCH_IN_PAUSE, _SWITCH)
+    other = ~_best_path(np.where(loud, evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE), 0), costs)
+    clear = binary_propagation(other & loud & (evidence < -_CLEARLY), mask=other & ~pausing)
+    return other | binary_dilation(clear & loud, iterations=_SPILL, mask=~pausing)
 
 
-def _best_path(evidence: Floats) -> Flags:
-    """Which frames are speech, on the path with the most evidence after the cost of its changes."""
+def _best_path(evidence: Floats, costs: Floats) -> Flags:
+    """Which frames are speech, on the path with the most evidence. A change after a frame has its cost."""
     lead, leads = 0.0, []  # By how much the best path that ends in speech beats the best that does not.
-    for step in evidence.clip(-_MOST_EVIDENCE, _MOST_EVIDENCE).tolist():
-        lead = min(max(lead, -_SWITCH), _SWITCH) + step
-        leads.append(lead)
+    for step, cost in zip(evidence.tolist(), costs.tolist(), strict=True):
+        leads.append(lead + step)
+        lead = min(max(lead + step, -cost), cost)
     speaking, path = lead > 0, []
-    for lead in reversed(leads):
-        speaking = lead > _SWITCH or (speaking and lead >= -_SWITCH)
+    for lead, cost in zip(reversed(leads), costs[::-1].tolist(), strict=True):
+        speaking = lead > cost or (speaking and lead >= -cost)
         path.append(speaking)
     return np.array(path[::-1], bool)
 

@@ -32,9 +32,13 @@ _GLIDES = (0.94, 0.96, 0.975, 0.988, 1.012, 1.025, 1.04, 1.06)
 
 @dataclass(frozen=True)
 class Cues:
-    """One value for each frame: a mean over the louder frames around it, except for `times` and `pitch`."""
+    """One value for each frame: the first three are its own, and the others means over the frames around."""
 
     times: NDArray[np.float64]
+    #: The level within the telephone band, in dB.
+    level: Singles
+    #: F0 in Hz where the frame is clearly one row of harmonics at a voice's pitch, or else NaN.
+    pitch: Singles
     #: The logarithm of how much better the harmonics fit those of 40 ms before when all are moved together.
     glide: Singles
     #: The logarithm of the variance of the spectral envelope, as the vowels and consonants follow each other.
@@ -51,15 +55,13 @@ class Cues:
     shrillness: Singles
     #: By how many dB the nearest peak of the level stands above the mean level around it.
     crest: Singles
-    #: The frame's own F0 in Hz where it is clearly one row of harmonics at a voice's pitch, or else NaN.
-    pitch: Singles
 
 
 def measure_cues(speech: Speech) -> Cues:
     """The cues of the frames inside the spans."""
     blocks = [(times, *_block(power)) for times, power in power_spectra(speech, window=WINDOW, hop=HOP)]
     if not blocks:
-        return Cues(np.zeros(0), *np.zeros((9, 0), np.float32))
+        return Cues(np.zeros(0), *np.zeros((10, 0), np.float32))
     times, level, envelope, pitch, own = (np.concatenate(column) for column in zip(*blocks, strict=True))
     # A frame counts fully within 5 dB of the loudest in its second, and not at all 15 dB below that one.
     weight = np.clip((level - maximum_filter1d(level, 51) + 15) / 10, 1e-4, 1)[:, None]
@@ -73,7 +75,7 @@ def measure_cues(speech: Speech) -> Cues:
     means = mean(np.column_stack([own, np.log(step + 0.3), crest]))
     glide, sustain, lines, voicing, shrillness, movement, crest = means.T
     variety = np.log(variance + 0.1)
-    return Cues(times, glide, variety, movement, sustain, lines, voicing, shrillness, crest, pitch)
+    return Cues(times, level, pitch, glide, variety, movement, sustain, lines, voicing, shrillness, crest)
 
 
 def _block(power: Singles) -> tuple[Singles, Singles, Singles, Singles]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from voxlib.recordings.activity import HOP, SILENT, WINDOW, find_activity
+from voxlib.recordings.activity import HOP, SILENT, WINDOW
 from voxlib.recordings.model import TELEPHONE, WIDE, Band, Speech
 from voxlib.recordings.reading import Loaded
 from voxlib.recordings.spans import Spans, contains, merge, total
@@ -52,10 +52,6 @@ class Quality:
     @property
     def band(self) -> Band:
         return WIDE if self.bandwidth >= WIDE_FROM else TELEPHONE
-
-
-def find_speech(speech: Speech) -> Spans:
-    return find_activity(speech, merge([])).spoken
 
 
 def measure_quality(loaded: Loaded) -> Quality:

@@ -34,12 +34,14 @@ _WEIGHTS = {
 }
 #: The log odds of each rival where every cue has its usual value.
 _USUAL_ODDS = (-14.5, -7.5, -9.0, -7.0)
-#: From these log odds up, a frame is clearly speech.
-CLEAR = 2.0
+#: From these log odds up, a frame is clearly speech, and from the second it is so beyond doubt.
+CLEAR, CERTAIN = 2.0, 3.0
 #: A recording with fewer seconds of clear speech may hold held vowels instead, as a phonetician records them.
 _LEAST_CLEAR = 1.5
 #: Held vowels are at least this clearly voiced. Their pitch lies above mains hum, and within this ratio.
 _HELD_VOICING, _HELD_LOWEST, _HELD_RANGE = 0.7, 65.0, 1.6
+#: They make up most of what lies within this many dB of the loudest frame.
+_HELD_DEPTH = 15.0
 
 
 def speech_odds(cues: Cues) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
@@ -49,7 +51,7 @@ def speech_odds(cues: Cues) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
         rivals += np.outer(getattr(cues, name) - usual, weights)
     odds = -rivals.max(axis=1)
     if np.count_nonzero(odds > CLEAR) * HOP < _LEAST_CLEAR:
-        odds = np.where(_held_vowels(cues), np.maximum(odds, CLEAR), odds)
+        odds = np.where(_held_vowels(cues), np.maximum(odds, CERTAIN), odds)
     return odds, rivals.argmax(axis=1)
 
 
@@ -57,7 +59,8 @@ def _held_vowels(cues: Cues) -> NDArray[np.bool_]:
     """The frames of one voice that holds its vowels. A melody has a wider range of pitch."""
     held = cues.voicing > _HELD_VOICING
     pitches = cues.pitch[held & np.isfinite(cues.pitch)]
-    if not len(pitches):
+    loud = cues.level > cues.level.max(initial=-np.inf) - _HELD_DEPTH
+    if not len(pitches) or held[loud].mean() < 0.5:
         return np.zeros(len(held), bool)
     low, high = np.percentile(pitches, [10, 90])
     return held & (low > _HELD_LOWEST) & (high < _HELD_RANGE * low)
