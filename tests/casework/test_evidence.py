@@ -1,5 +1,6 @@
 """A case's LR: matched conditions, refusals, and what must not change it."""
 
+import re
 import shutil
 from dataclasses import replace
 
@@ -16,7 +17,7 @@ from voxlib.recordings.model import TELEPHONE, WIDE, Recording
 from voxlib.recordings.reading import load
 from voxlib.recordings.simulation import CONDITIONS, simulate
 from voxlib.recordings.spans import total
-from voxlib.recordings.textgrid import read_textgrid, write_textgrid
+from voxlib.recordings.textgrid import read_textgrid, write_textgrid, write_tiers
 from voxlib.runner import Runner
 
 
@@ -155,7 +156,10 @@ def test_music_in_the_voices_range_of_pitch_gets_no_lr(weigh, tmp_path):
         ]
         tune = np.concatenate([note * (random.random() > 0.25) for note in notes])
         soundfile.write(tmp_path / f"{seed}.wav", 0.2 * tune + random.normal(0, 1e-3, len(tune)), 16000)
-    assert "does not sound like their speech" in weigh(tmp_path / "0.wav", [tmp_path / "1.wav"]).unsuitable
+    tunes = [recording(tmp_path / f"{seed}.wav", one_speaker=True) for seed in (0, 1)]
+    assert re.search(
+        "next to no speech|does not sound like their speech", weigh(tunes[0], tunes[1:]).unsuitable
+    )
 
 
 def test_the_same_audio_is_refused(weigh, voices, tmp_path):
@@ -195,3 +199,24 @@ def test_the_density_lr_is_the_ratio_in_the_plot(weigh, voices, non_target):
     )
     assert finding.outcomes["fused"].unbounded == pytest.approx(np.log10(plot.p_h1 / plot.p_h0))
     assert "need 3 known sessions" in weigh(systems="pitch", **settings).unsuitable
+
+
+def test_key_tones_that_slip_into_both_recordings_do_not_make_two_men_alike(weigh, voices, tmp_path):
+    def with_tones(source, seconds):
+        samples, rate = soundfile.read(source)
+        time = np.arange(round(seconds * rate)) / rate
+        tones = sum(np.sin(2 * np.pi * hertz * time) for hertz in (770, 1336)) * (time % 0.25 < 0.2)
+        path = tmp_path / f"{seconds}-{source.name}"
+        soundfile.write(path, np.concatenate([tones * samples.std() * 2, samples]), rate, "FLOAT")
+        forced = [(0, seconds, "taken for speech")] if seconds else []
+        write_tiers({"include": forced}, seconds + len(samples) / rate, path.with_suffix(".TextGrid"))
+        return path
+
+    other = sorted(voices.manifest.parent.glob("population/S02/*.wav"))[0]
+    plain, toned = (
+        weigh(with_tones(voices.questioned, seconds), [with_tones(other, seconds)], without=["S02"])
+        for seconds in (0, 0.75)
+    )
+    assert toned.question.questioned.quality.net_speech > plain.question.questioned.quality.net_speech + 0.6
+    for system in plain.validation.systems:
+        assert toned.outcomes[system].unbounded < plain.outcomes[system].unbounded + 0.5, system

@@ -66,7 +66,7 @@ def test_a_rerun_of_the_written_set_passes_and_a_changed_input_fails(cli, voices
 def test_criteria_and_durations(cli, voices, tmp_path, most, status):
     (tmp_path / "set.toml").write_text(
         f"durations = [3, 8]\n[population]\nmanifest = '{voices.manifest}'\n"
-        f"[settings]\nsystems = ['stationary']\n[criteria]\ncllr = {most}\n",
+        f"[settings]\nsystems = ['pitch']\n[criteria]\ncllr = {most}\n",
         encoding="utf-8",
     )
     outcome = cli("validate", tmp_path / "set.toml", "--out", tmp_path / "out")

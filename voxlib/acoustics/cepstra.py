@@ -17,6 +17,8 @@ Frames = NDArray[np.float32]
 _MEL, _NEARLY_LINEAR = 700.0, 5000.0
 #: A root in place of the logarithm lets noise in the spectrum's valleys count for less.
 _ROOT = 0.12
+#: In a filter's mean, no frame counts for more than so many times its loud frames, as a beep or a bang would.
+_LOUDEST = 30.0
 
 
 def root_cepstra(speech: Speech, spoken: Spans) -> Frames:
@@ -33,7 +35,7 @@ def root_cepstra(speech: Speech, spoken: Spans) -> Frames:
     kept = contains(spoken, times) & (level >= max(quiet + 0.25 * (loud - quiet), loud - 30))
     if not kept.any():
         return np.empty((0, 2 * count), np.float32)
-    power /= power[kept].mean(axis=0)
+    power /= np.minimum(power[kept], _LOUDEST * np.percentile(power[kept], 90, axis=0)).mean(axis=0)
     frames = _cepstra(power, lambda rows: rows**_ROOT, slice(count))[kept]
     return frames - frames.mean(axis=0)
 

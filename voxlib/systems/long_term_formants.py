@@ -9,7 +9,7 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.cache import Arrays
 from voxlib.systems.distributions import diagram
 from voxlib.systems.protocol import Sample, UnusableError
-from voxlib.systems.statistics import StatisticsSystem
+from voxlib.systems.statistics import StatisticsSystem, without_extremes
 
 _FORMANTS, _BANDWIDTHS = ["f1", "f2", "f3", "f4"], ["b1", "b2", "b3"]
 _FEWEST_FRAMES = 15
@@ -23,7 +23,7 @@ class LongTermFormants(StatisticsSystem):
         frames = analysis.long_term_formants
         if len(frames) < _FEWEST_FRAMES:
             raise UnusableError("too little clearly voiced speech")
-        logs = frames[_FORMANTS + _BANDWIDTHS].apply(np.log)
+        logs = without_extremes(frames[_FORMANTS + _BANDWIDTHS].apply(np.log))
         return {
             "formants": frames[_FORMANTS].to_numpy(np.float32),
             "statistics": np.array([[*logs.mean(), *logs[_FORMANTS].std()]]),

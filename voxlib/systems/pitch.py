@@ -11,7 +11,7 @@ from voxlib.acoustics.pitch import MEASURES
 from voxlib.cache import Arrays
 from voxlib.systems.distributions import correlation, diagram, histograms
 from voxlib.systems.protocol import Floats, Sample, UnusableError
-from voxlib.systems.statistics import StatisticsSystem
+from voxlib.systems.statistics import StatisticsSystem, without_extremes
 
 _TITLES = {
     "f0": ("Pitch", "Hz"),
@@ -31,11 +31,11 @@ class Pitch(StatisticsSystem):
         voiced = np.isfinite(track.f0)
         if voiced.sum() < _FEWEST_FRAMES:
             raise UnusableError(f"under {_FEWEST_FRAMES / 100} s of voiced speech")
-        log_f0 = np.log(track.f0)
-        steps = pd.Series(np.abs(np.diff(log_f0)))
-        others = pd.DataFrame({0: np.log(track.highest_harmonic), 1: track.clearness, 2: track.timbre})
-        statistics = [*np.percentile(log_f0[voiced], [50, 10, 90]), np.log(steps.median() + 1e-3)]
-        statistics += [*others.mean(), *others.std()]
+        measures = [np.log(track.f0), np.log(track.highest_harmonic), track.clearness, track.timbre]
+        frames = without_extremes(pd.DataFrame(dict(zip(MEASURES, measures, strict=True))))
+        log_f0, others = frames["f0"], frames.drop(columns="f0")
+        step = log_f0.diff().abs().median()
+        statistics = [*log_f0.quantile([0.5, 0.1, 0.9]), np.log(step + 1e-3), *others.mean(), *others.std()]
         features = {name: getattr(track, name)[voiced].astype(np.float32) for name in MEASURES}
         return features | {"statistics": np.array([statistics])}
 

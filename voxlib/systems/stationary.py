@@ -16,6 +16,8 @@ from voxlib.systems.protocol import Floats, Sample, UnusableError, evenly
 #: The weight of each part in the average minimal distance.
 _WEIGHTS = {"tract": 0.75, "excitation": 0.25}
 _FEWEST_SEGMENTS, _MOST_SEGMENTS = 4, 2000
+#: In a score, no segment counts as farther than this many times the median segment.
+_FARTHEST = 2.5
 _WITHIN, _BETWEEN = "Within a recording", "Between the recordings"
 
 
@@ -34,11 +36,11 @@ class Stationary(DistanceSystem):
         return ["weighted"]
 
     def distances(self, questioned: Arrays, known: Sequence[Arrays]) -> Floats:
-        return np.array([[self.raw(questioned, one)] for one in known])
+        return np.array([[_weighted(questioned, one, robust=True)] for one in known])
 
     def raw(self, questioned: Arrays, known: Arrays) -> float:
         """The weighted average minimal distance."""
-        return sum(weight * _average(questioned, known, part) for part, weight in _WEIGHTS.items())
+        return _weighted(questioned, known)
 
     def explain(self, questioned: Arrays, known: Arrays, population: Sequence[Sample]) -> list[Block]:
         known = _rows(known, evenly(len(known["duration"]), _MOST_SEGMENTS))
@@ -68,16 +70,22 @@ class Stationary(DistanceSystem):
         return [Table("Steady segments", table), Facts(facts), Charts([chart], caption)]
 
 
-def _average(first: Arrays, second: Arrays, part: str) -> float:
-    """Each segment's distance to its nearest in the other recording, averaged by duration and both ways."""
-    there, back = minimal_distances(first[part], second[part])
-    return (
-        float(
-            there @ first["duration"] / first["duration"].sum()
-            + back @ second["duration"] / second["duration"].sum()
-        )
-        / 2
-    )
+def _weighted(first: Arrays, second: Arrays, *, robust: bool = False) -> float:
+    return sum(weight * _average(first, second, part, robust=robust) for part, weight in _WEIGHTS.items())
+
+
+def _average(first: Arrays, second: Arrays, part: str, *, robust: bool = False) -> float:
+    """Each segment's distance to its nearest in the other recording, averaged by duration and both ways.
+
+    A `robust` average limits each distance, since a sound that is no speech lies very far from all voices.
+    """
+    total = 0.0
+    for distances, own in zip(minimal_distances(first[part], second[part]), (first, second), strict=True):
+        if robust:
+            median = np.sort(distances)[len(distances) // 2]
+            distances = np.minimum(distances, _FARTHEST * median)
+        total += distances @ own["duration"] / own["duration"].sum()
+    return float(total / 2)
 
 
 def _nearest(first: Arrays, second: Arrays) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 
 from validation.errors import UnsuitableError
 from validation.mvkd import Mvkd
@@ -12,6 +13,8 @@ from voxlib.systems.protocol import Floats, Sample, System, Training, UnusableEr
 
 #: A statistic counts as no farther from the population's median than this many standard deviations.
 _REACH = 4.0
+#: A frame that lies this many interquartile ranges from its recording's median is not used.
+_FRAME_REACH = 3.0
 
 
 class StatisticsSystem(System):
@@ -50,6 +53,13 @@ def mvkd_of(fit: Arrays, prefix: str = "") -> Mvkd:
 def tempered(ln_lr: Floats) -> Floats:
     """Linear near 0 and logarithmic beyond, since a normal model's far tails are not to be believed."""
     return np.arcsinh(ln_lr)
+
+
+def without_extremes(frames: pd.DataFrame) -> pd.DataFrame:
+    """Blanks each frame in which any measure lies far from its median, as in a sound that is no speech."""
+    lower, median, upper = (frames.quantile(share) for share in (0.25, 0.5, 0.75))
+    extreme = ((frames - median).abs() > _FRAME_REACH * (upper - lower)).any(axis=1)
+    return frames if extreme.mean() > 0.5 else frames.mask(extreme, axis=0)
 
 
 def _rows(samples: Sequence[Sample]) -> Floats:
