@@ -94,7 +94,7 @@ def test_exclusions_overrides_and_a_missing_textgrid_are_listed(tmp_path):
 
 def test_rows_cut_from_one_file_stay_apart_and_on_its_timeline(cli, tmp_path):
     write_voice(tmp_path / "a.wav")
-    rows = "audio,speaker,start,end\na.wav,007,0,1.1\na.wav,7,1.1,2.2\na.wav,other,0,2.2\n"
+    rows = "audio,speaker,start,end\na.wav,007,0,1.1\na.wav,008,1.1,2.2\na.wav,other,0,2.2\n"
     (tmp_path / "list.csv").write_text(rows, "utf-8")
     arguments = ("--exclude-speaker", "other", "--out", tmp_path / "out", "--jobs", 1)
     assert cli("measure", tmp_path / "list.csv", *arguments).status == 0

@@ -9,7 +9,7 @@ import numpy as np
 
 from validation.errors import InputError
 from voxlib.recordings.audio import END_TOLERANCE
-from voxlib.recordings.inventory import UNKNOWN_VOWEL, choose_inventory, is_pause
+from voxlib.recordings.inventory import UNKNOWN_VOWEL, is_pause, read_tier
 from voxlib.recordings.model import Recording, Vowel
 from voxlib.recordings.overrides import by_examiner, instruction
 from voxlib.recordings.spans import Spans, contains, covered, intersect, merge, subtract
@@ -147,25 +147,26 @@ def stretch_of(recording: Recording, duration: float) -> Spans:
     return merge([(recording.start or 0.0, min(recording.end or duration, duration))])
 
 
-def _spoken(labels: list[Label], spans: Spans) -> tuple[Label, ...]:
+def _within(labels: list[Label], spans: Spans) -> list[Label]:
     inside = contains(spans, [label.middle for label in labels])
-    return tuple(
-        label for label, kept in zip(labels, inside, strict=True) if kept and not is_pause(label.text)
-    )
+    return [label for label, kept in zip(labels, inside, strict=True) if kept]
+
+
+def _spoken(labels: list[Label], spans: Spans) -> tuple[Label, ...]:
+    return tuple(label for label in _within(labels, spans) if not is_pause(label.text))
 
 
 def _with_vowels(marks: Marks, chosen: Selection, stretch: Spans, name: str | None) -> Marks:
     tier = chosen.phones
     if tier is None or not tier.labels:
         return marks
-    texts = {label.text for label in tier.labels}
-    inventory = choose_inventory(texts, name, place=f"{marks.textgrid}, {tier}")
-    readings = {text: inventory.read(text) for text in texts}
+    inventory, readings = read_tier(tier.labels, name, place=f"{marks.textgrid}, {tier}")
+    phones = [label for label in tier.labels if readings[label][0] != "pause"]
     # On a shared tier, the labels in the others' turns are theirs. On a speaker's own tier, none is.
     theirs = merge([]) if tier.owner else subtract(chosen.others, marks.spans)
-    labels = list(_spoken(list(tier.labels), subtract(stretch, theirs)))
-    unknown = Counter(label.text for label in labels if readings[label.text][0] == "unknown")
-    found = [label for label in labels if readings[label.text][0] == "vowel"]
+    labels = _within(phones, subtract(stretch, theirs))
+    unknown = Counter(label.text for label in labels if readings[label][0] == "unknown")
+    found = [label for label in labels if readings[label][0] == "vowel"]
     starts, ends = np.array([(label.start, label.end) for label in found]).reshape(-1, 2).T
     whole = (covered(marks.spans, starts, ends) >= ends - starts - _SLACK) & contains(
         marks.spans, (starts + ends) / 2
@@ -173,7 +174,7 @@ def _with_vowels(marks: Marks, chosen: Selection, stretch: Spans, name: str | No
     rows = np.searchsorted(marks.spans[:, 0], (starts + ends) / 2, side="right") - 1
     vowels = []
     for label, usable, row in zip(found, whole, rows, strict=True):
-        vowel = Vowel(label.text, readings[label.text][1], label.start, label.end)
+        vowel = Vowel(label.text, readings[label][1], label.start, label.end)
         if usable:
             low, high = marks.spans[row].tolist()
             vowels.append(replace(vowel, start=max(label.start, low), end=min(label.end, high)))
@@ -188,7 +189,7 @@ def _with_vowels(marks: Marks, chosen: Selection, stretch: Spans, name: str | No
         vowels=tuple(vowels),
         tier=tier.name,
         inventory=inventory.name,
-        phones=_spoken(labels, marks.spans),
+        phones=tuple(_within(labels, marks.spans)),
         unknown=dict(unknown.most_common()),
         warnings=tuple(warnings),
     )

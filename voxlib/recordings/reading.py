@@ -8,12 +8,13 @@ import numpy as np
 
 from validation.files import sha256
 from voxlib.recordings.activity import Activity, find_activity
+from voxlib.recordings.agreement import check_agreement
 from voxlib.recordings.audio import Source, read_audio
 from voxlib.recordings.filters import band_pass, resample
 from voxlib.recordings.inventory import inventory_file
 from voxlib.recordings.marks import Marks, find_textgrid, read_marks, stretch_of
 from voxlib.recordings.model import WIDE, Band, Recording, Speech
-from voxlib.recordings.spans import subtract
+from voxlib.recordings.spans import merge, subtract
 from voxlib.recordings.templates import data_file, shipped_names
 
 #: Every recording is scaled to this peak within its spans, so that its gain can change no measurement.
@@ -42,10 +43,14 @@ def load(recording: Recording, *, marks: bool = True) -> Loaded:
     )
     duration = audio.source.duration
     found = read_marks(recording, duration) if marks else Marks(stretch_of(recording, duration))
-    speech = Speech(audio.samples, WIDE, found.spans, audio.offset, found.vowels)
+    recorded = subtract(found.spans, merge(audio.source.gaps))
+    speech = Speech(audio.samples, WIDE, recorded, audio.offset, found.vowels)
+    check_agreement(speech, found, recording.audio)
     _remove_offset(speech)
     activity = find_activity(speech, found.speech)
-    speech = replace(speech, spans=activity.used, pauses=subtract(activity.used, activity.spoken))
+    # Where nobody speaks at all there is no voice to protect, and a test signal can still be measured.
+    spans = activity.used if len(activity.spoken) else speech.spans
+    speech = replace(speech, spans=spans, pauses=subtract(spans, activity.spoken))
     parts = [speech.between(start, end) for start, end in speech.spans]
     if peak := max((max(part.max(initial=0), -part.min(initial=0)) for part in parts), default=0):
         np.divide(speech.samples, peak / np.float32(PEAK), out=speech.samples)
