@@ -29,11 +29,12 @@ RUNNER = voxlib.Runner(progress=True)
 
 
 def validated(sex: str, condition: str, seconds: float | None = None, **settings: Any) -> Validated:
+    model = None if "systems" in settings else MODEL
     definition = voxlib.ValidationSet(
         population=voxlib.PopulationSource(manifest=SPEECH / f"{sex}.csv"),
         durations=(seconds,) if seconds else (),
         settings=voxlib.Settings(
-            questioned_condition=condition, known_condition="studio", model=MODEL, **settings
+            questioned_condition=condition, known_condition="studio", model=model, **settings
         ),
     )
     return voxlib.validate(definition, runner=RUNNER)

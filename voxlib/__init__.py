@@ -27,7 +27,7 @@ _LAZY = {
     "demo": "casework.demo.demonstration",
     "Settings": "casework.settings",
     "PopulationSource": "casework.settings",
-    "inspect": "recordings.inspection",
+    "inspect": "casework.inspection",
     "Recording": "recordings.model",
     "fetch_model": "systems.network_file",
     "Runner": "runner",

@@ -138,6 +138,6 @@ def test_a_workbook_held_open_loses_neither_run(cli, case, monkeypatch):
     monkeypatch.setattr(Path, "rename", held)
     done = cli("case", "run", case, "--jobs", "1")
     assert done.status == 2
-    assert "Close it in Excel" in done.err
+    assert "Close it in the program that has it open" in done.err
     assert (read_audit(case / "results"), changed_files(case / "results")) == (before, [])
     assert len(list(case.glob("results/runs/*/report.pdf"))) == 2

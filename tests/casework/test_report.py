@@ -14,6 +14,7 @@ from validation.report.blocks import Charts, Table, Text
 from validation.report.pdf import write_pdf
 from voxlib.casework.particulars import Particulars
 from voxlib.casework.report.case import case_report
+from voxlib.casework.report.exhibits import read_exhibits
 from voxlib.casework.report.limitations import limitations
 from voxlib.casework.report.tempo import tempo
 from voxlib.recordings.marks import Marks
@@ -30,7 +31,7 @@ def compare(questioned, known, population, settings=PITCH):
 
 
 def report(comparison):
-    return case_report(comparison, Particulars(), voxlib.Runner(1))
+    return case_report(comparison, Particulars(), read_exhibits(comparison, voxlib.Runner(1)))
 
 
 def table(made, title):
@@ -95,10 +96,10 @@ def test_the_limitations_follow_the_material(same, voices, rows, saved, tmp_path
     usual = " ".join(limitations(same))
     assert "less speech than the 20 to 30 s" in usual
     assert "The known speaker has 2 sessions, and the validation's speakers were modelled from 1" in usual
-    unusual = ("by machine", "each file was taken as one", "same name", "much longer", "did not run")
+    unusual = ("by machine", "same name", "much longer", "did not run")
     assert not [words for words in unusual if words in usual]
 
-    manifest = saved(rows.drop(columns="session").assign(marked_by="machine", end=5))
+    manifest = saved(rows.assign(marked_by="machine", end=5))
     bare = shutil.copy(voices.questioned, tmp_path)
     known = voxlib.Recording("known", voices.known[0], speaker="s05")
     found = " ".join(limitations(compare(bare, known, manifest, voxlib.Settings(systems="pitch,trajectory"))))

@@ -35,6 +35,8 @@ class Exhibit(Choices):
     textgrid: Annotated[Path | None, OPTIONAL] = None
     speaker: str = ""
     session: str = ""
+    #: The examiner's declaration that she has listened, and that only one person speaks.
+    one_speaker: bool = False
     start: Seconds = None
     end: Seconds = None
     synthetic: bool = False
@@ -47,7 +49,8 @@ class Exhibit(Choices):
 
     def recording(self, folder: Path) -> Recording:
         here = self.located(folder)
-        fields = here.model_dump(include={"textgrid", "start", "end", "speaker", "session"}) | here.choices
+        own = {"textgrid", "start", "end", "speaker", "session", "one_speaker"}
+        fields = here.model_dump(include=own) | here.choices
         extra = {"description": self.description} if self.description else {}
         extra |= {"synthetic": "yes"} if self.synthetic else {}
         chosen = {name: value for name, value in fields.items() if value != ""}

@@ -13,6 +13,7 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.pitch import MEASURES
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays
+from voxlib.recordings.activity import Activity
 from voxlib.recordings.marks import Marks
 from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import Quality, measure_quality
@@ -26,7 +27,7 @@ REVIEWED = 120
 
 def measure_one(recording: Recording, settings: AcousticSettings) -> Arrays:
     """The columns of the tables `pitch`, `tokens`, `frames` and `notes` as `TABLE.COLUMN`, and `facts`."""
-    analysis, marks, quality = _analyse(recording, settings)
+    analysis, marks, activity, quality = _analyse(recording, settings)
     pitch, vowels = analysis.pitch, analysis.vowels
     facts = asdict(quality) | {
         "band": quality.band.name,
@@ -37,7 +38,9 @@ def measure_one(recording: Recording, settings: AcousticSettings) -> Arrays:
         "pitch_ceiling": pitch.ceiling,
     }
     del facts["warnings"]
-    notes = pd.DataFrame(_notes(marks, quality, vowels.tokens), columns=["kind", "start", "end", "note"])
+    notes = pd.DataFrame(
+        _notes(marks, activity, quality, vowels.tokens), columns=["kind", "start", "end", "note"]
+    )
     tables = {
         "pitch": pd.DataFrame({name: getattr(pitch, name) for name in ("time", *MEASURES)}),
         "tokens": vowels.tokens,
@@ -66,7 +69,7 @@ def review_one(recording: Recording, settings: AcousticSettings) -> list[Block]:
     from voxlib.acoustics.display import display_blocks
     from voxlib.acoustics.review import review_blocks
 
-    analysis, _, _ = _analyse(recording, settings)
+    analysis, *_ = _analyse(recording, settings)
     return [
         Heading(recording.name),
         *display_blocks({recording.name: analysis}),
@@ -74,13 +77,15 @@ def review_one(recording: Recording, settings: AcousticSettings) -> list[Block]:
     ]
 
 
-def _analyse(recording: Recording, settings: AcousticSettings) -> tuple[Analysis, Marks, Quality]:
+def _analyse(recording: Recording, settings: AcousticSettings) -> tuple[Analysis, Marks, Activity, Quality]:
     loaded = load(recording)
     quality = measure_quality(loaded)
-    return Analysis(in_band(loaded.speech, quality.band), settings), loaded.marks, quality
+    return Analysis(in_band(loaded.speech, quality.band), settings), loaded.marks, loaded.activity, quality
 
 
-def _notes(marks: Marks, quality: Quality, tokens: pd.DataFrame) -> Iterator[tuple[str, Any, Any, str]]:
+def _notes(
+    marks: Marks, activity: Activity, quality: Quality, tokens: pd.DataFrame
+) -> Iterator[tuple[str, Any, Any, str]]:
     """Rows of kind, start, end and text, for all that was left out, overridden or doubtful."""
     for warning in quality.warnings:
         yield "warning", None, None, warning
@@ -93,6 +98,10 @@ def _notes(marks: Marks, quality: Quality, tokens: pd.DataFrame) -> Iterator[tup
         yield "warning", None, None, f"The TextGrid is a machine-made draft. {marks.made_by}".strip()
     for stretch in marks.exclusions:
         yield "excluded stretch", stretch.start, stretch.end, stretch.text
+    for stretch in marks.inclusions:
+        yield "included stretch", stretch.start, stretch.end, stretch.text
+    for kind, spans in activity.sounds.items() if quality.net_speech else ():
+        yield from (("no speech", start, end, str(kind)) for start, end in spans.tolist())
     for override in marks.overrides:
         yield "override", override.vowel.start, override.vowel.end, f"{override.vowel.label}: {override.note}"
     for token in tokens[tokens["excluded"] != ""].to_dict("records"):

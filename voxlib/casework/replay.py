@@ -21,7 +21,7 @@ def stored(recording: Recording, folder: Path) -> dict[str, Any]:
     return {
         name: relative(value, folder) if isinstance(value, Path) else value
         for name, value in fields.items()
-        if value not in (None, "", {})
+        if value not in (None, "", {}) and value is not False
     }
 
 

@@ -18,15 +18,18 @@ from voxlib.cache import versions
 from voxlib.casework import summary
 from voxlib.casework.evidence.comparison import Asked, Comparison, answer
 from voxlib.casework.given import Given, recordings_of, tables_among
+from voxlib.casework.listening import listening_files
 from voxlib.casework.particulars import Particulars
 from voxlib.casework.replay import stored
 from voxlib.casework.report.case import case_report
+from voxlib.casework.report.exhibits import read_exhibits
 from voxlib.casework.report.pairs import pairs_report
 from voxlib.casework.settings import PopulationSource, Settings, relative
 from voxlib.recordings.choices import fold
 from voxlib.recordings.manifest import read_pairs
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import input_files
+from voxlib.recordings.rows import chosen
 from voxlib.runner import Runner
 
 VALIDATION_TRIALS = "validation-trials.csv"
@@ -52,7 +55,8 @@ def compare(
         questioned: audio files, manifests or `Recording`s; one, or a list. Likewise `known`.
         population: a manifest. Without one there are distances and diagrams, and no likelihood ratio.
         out: the folder for the report and the other results. By default nothing is written.
-        choices: `channel`, `tier`, `turn` and `inventory`, for the case's files that give none.
+        choices: `channel`, `tier`, `turn`, `inventory` and `one_speaker`, for the case's files that give
+            none. With `questioned_` or `known_` before its name, a choice applies to that side alone.
         inputs: other files that the audit should list and no output may replace.
 
     Unsuitable material raises no error: the result has no LR, and its `unsuitable` gives the reasons.
@@ -60,7 +64,10 @@ def compare(
     Raises:
         InputError: a file or a setting cannot be used.
     """
-    asked = against(recordings_of(questioned, choices), recordings_of(known, choices))
+    asked = against(
+        recordings_of(questioned, _of_side("questioned_", choices)),
+        recordings_of(known, _of_side("known_", choices)),
+    )
     source, files = _source(population), [*inputs, *tables_among(questioned), *tables_among(known)]
     return run(asked, source, settings or Settings(), runner or Runner(), "compare", out=out, inputs=files)
 
@@ -88,6 +95,13 @@ def compare_pairs(
         asked = [one for questioned, known in sides for one in against(questioned, known)]
     source = _source(population)
     return run(asked, source, settings or Settings(), runner or Runner(), "pairs", out=out, inputs=inputs)
+
+
+def _of_side(prefix: str, choices: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The choices for both sides, overruled by those that begin with `prefix`."""
+    made = chosen(choices)
+    both = {name: value for name, value in made.items() if not name.startswith(("questioned_", "known_"))}
+    return both | {name.removeprefix(prefix): made[name] for name in made if name.startswith(prefix)}
 
 
 def against(questioned: Sequence[Recording], known: Sequence[Recording]) -> list[Asked]:
@@ -150,12 +164,15 @@ def run(
     if previous:
         comparison = replace(comparison, changes=_changes(previous, comparison, result, files, record))
     runner = runner.frugal(max(finding.question.longest for finding in comparison.findings))
-    report = case_report(comparison, particulars, runner) if detailed else pairs_report(comparison)
+    exhibits = read_exhibits(comparison, runner) if detailed else []
+    report = case_report(comparison, particulars, exhibits) if detailed else pairs_report(comparison)
     writers: dict[str, Callable[[Path], None]] = {
         **documents(report),
         "trials.csv": partial(write_csv, comparison.trials),
         "result.json": partial(write_json, result),
     }
+    for exhibit in exhibits:
+        writers |= listening_files(exhibit)
     if comparison.validations:
         writers[VALIDATION_TRIALS] = partial(write_csv, summary.validation_trials(comparison))
     for block in report.blocks:

@@ -45,6 +45,7 @@ def outcomes(comparison: Comparison) -> list[dict[str, Any]]:
             "verbal": said and said.verbal,
             "validation": finding.validation and comparison.validations[finding.validation],
             "reason": finding.outcomes[FUSED].reason,
+            "voices": {one.name: one.voices.count for one in (question.questioned, *question.known)},
         }
         for question, finding, said in zip(
             comparison.questions, comparison.findings, comparison.statements, strict=True

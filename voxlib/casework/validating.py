@@ -128,7 +128,9 @@ def validate(
     durations: Sequence[float | None] = sorted(set(definition.durations))
     with one_thread():
         study = Study(
-            read_population(definition.population, runner, seed=lineup.settings.seed), lineup, runner
+            read_population(definition.population, runner, seed=lineup.settings.seed, network=lineup.network),
+            lineup,
+            runner,
         )
         parts = [
             study.validation(

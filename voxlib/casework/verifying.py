@@ -82,7 +82,8 @@ class _Run:
         return Recording(**found(fields, self.find))
 
     def settings(self, fields: dict[str, Any]) -> Settings:
-        return Settings(**found(fields, self.find)).changed(model=self.model)
+        settings = Settings(**found(fields, self.find))
+        return settings.changed(model=self.model) if settings.model_sha256 else settings
 
 
 def verify(

@@ -39,6 +39,13 @@ def compare(
     channel: options.Channel = None,
     tier: options.Tier = None,
     turn: options.Turn = None,
+    questioned_turn: Annotated[
+        str | None, Option(metavar="NAME", help="Like --turn, for the questioned recordings alone.")
+    ] = None,
+    known_turn: Annotated[
+        str | None, Option(metavar="NAME", help="Like --turn, for the known recordings alone.")
+    ] = None,
+    one_speaker: options.OneSpeaker = False,
     inventory: options.Inventory = None,
     where: options.Where = None,
     exclude_speaker: options.ExcludeSpeaker = None,
@@ -52,6 +59,8 @@ def compare(
         raise InputError("Give --questioned and --known, or else --pairs.")
     if not population and (pairs or where or exclude_speaker):
         raise InputError("--pairs, --where and --exclude-speaker need a population. Give --population.")
+    if pairs and (questioned_turn or known_turn):
+        raise InputError(f"{pairs}: give each side's turn in the columns questioned_turn and known_turn.")
     from voxlib.casework import running
     from voxlib.casework.settings import PopulationSource, read_settings
 
@@ -66,7 +75,15 @@ def compare(
             model=model,
         ),
         "runner": options.runner(jobs, cache, scheduler),
-        "choices": {"channel": channel, "tier": tier, "turn": turn, "inventory": inventory},
+        "choices": {
+            "channel": channel,
+            "tier": tier,
+            "turn": turn,
+            "questioned_turn": questioned_turn,
+            "known_turn": known_turn,
+            "one_speaker": one_speaker,
+            "inventory": inventory,
+        },
         "inputs": [settings] if settings else [],
     }
     if pairs:
@@ -80,9 +97,11 @@ def compare(
 
 def conclude(comparison: "Comparison", out: Path) -> None:
     """Print a case's findings, and exit with status 3 if any of its material is unsuitable."""
+    from voxlib.casework.listening import drafts_of
     from voxlib.casework.summary import lines
 
-    for line in (*lines(comparison), f"Report: {out / 'report.pdf'}"):
+    drafts = [f"Draft of the turns in {one.name}: {out / name}" for one, name in drafts_of(comparison)]
+    for line in (*lines(comparison), *drafts, f"Report: {out / 'report.pdf'}"):
         typer.echo(line)
     if comparison.unsuitable:
         raise UnsuitableError("\n".join(comparison.unsuitable))

@@ -16,20 +16,21 @@ app = typer.Typer()
 def inspect(
     audio: Annotated[list[str], Argument(metavar="AUDIO...", help="Audio files, folders or manifests.")],
     as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
+    model: options.Model = None,
     channel: options.Channel = None,
     tier: options.Tier = None,
     turn: options.Turn = None,
     inventory: options.Inventory = None,
 ) -> None:
-    """Show each recording's format, hash, speech, noise, band and vowels."""
-    from voxlib.recordings import inspection
+    """Show each recording's format, hash, speech, voices, noise, band and vowels."""
+    from voxlib.casework import inspection
     from voxlib.recordings.manifest import gather
 
     choices = {"channel": channel, "tier": tier, "turn": turn, "inventory": inventory}
     entries, problems = [], []
     for recording in gather(audio, choices=choices):
         try:
-            result = inspection.inspect(recording)
+            result = inspection.inspect(recording, model=model)
         except InputError as error:
             problems.append(str(error))
             continue

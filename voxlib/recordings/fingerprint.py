@@ -5,7 +5,7 @@ neighbouring strips of the spectrum change in time. The strips are narrower than
 so two readings of one text by one speaker disagree in almost half of their bits, and copies in few.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,8 @@ _FEWEST = 25
 _KEY_BITS = 20
 _MOST_PER_KEY = 16
 _SHIFTS_TRIED = 8
+#: Among many recordings, each word is compared with this many equal ones, and so many must agree in step.
+_NEIGHBOURS, _LEAST_WORDS = 4, 2
 
 
 def fingerprint(speech: Speech) -> Fingerprint:
@@ -62,23 +64,55 @@ def find_copies(query: Fingerprint, others: Sequence[Fingerprint]) -> list[int]:
 
 def differences(query: Fingerprint, others: Sequence[Fingerprint]) -> NDArray[np.float64]:
     """For each other, the share of bits that differ where it is most like the query; 0.5 if nowhere."""
+    return np.array([runs.min(initial=0.5) for runs, _ in _alignments(query, others)])
+
+
+def shared_parts(query: Fingerprint, others: Sequence[Fingerprint]) -> list[float]:
+    """For each other, the share of the query's speech that it holds too; 0 if it is no copy."""
+    shares = []
+    for runs, length in _alignments(query, others):
+        alike = np.count_nonzero(runs <= MOST_DIFFERENT)
+        shares.append((alike + length - 1) / np.count_nonzero(query) if alike else 0.0)
+    return shares
+
+
+def likely_copies(prints: Sequence[Fingerprint]) -> NDArray[np.intp]:
+    """Rows of (earlier, later) positions of fingerprints that have several whole words in common, in step.
+
+    One sort of all words finds them, so the time grows little faster than the amount of speech.
+    """
+    heard = [np.flatnonzero(one).astype(np.int32) for one in prints]
+    words = np.concatenate([np.zeros(0, np.uint32), *(one[one != 0] for one in prints)])
+    order = np.argsort(words, kind="stable")
+    words, places = words[order], np.concatenate([np.zeros(0, np.int32), *heard])[order]
+    owners = np.repeat(np.arange(len(prints), dtype=np.int32), [len(own) for own in heard])[order]
+    votes = []
+    for step in range(1, _NEIGHBOURS + 1):
+        first = np.flatnonzero((words[:-step] == words[step:]) & (owners[:-step] != owners[step:]))
+        votes.append(
+            np.column_stack([owners[first], owners[first + step], places[first] - places[first + step]])
+        )
+    alignments, counts = np.unique(np.vstack(votes), axis=0, return_counts=True)
+    return np.unique(alignments[counts >= _LEAST_WORDS, :2], axis=0).astype(np.intp)
+
+
+def _alignments(
+    query: Fingerprint, others: Sequence[Fingerprint]
+) -> Iterator[tuple[NDArray[np.float64], int]]:
+    """For each other, `_runs` at the shift at which it is most like the query."""
     keys, places = _keys(query)
     order = np.argsort(keys, kind="stable")
-    places = places[order]
-    counts = np.bincount(keys, minlength=2 << _KEY_BITS)
-    firsts = np.cumsum(counts) - counts
-    counts = np.minimum(counts, _MOST_PER_KEY)
-    result = np.full(len(others), 0.5)
-    for index, other in enumerate(others):
+    keys, places = keys[order], places[order]
+    for other in others:
         # Words that agree in part vote for the shift that would align them.
         wanted, theirs = _keys(other)
-        found = counts[wanted]
-        hits = np.repeat(firsts[wanted] - np.cumsum(found) + found, found) + np.arange(found.sum())
+        firsts = np.searchsorted(keys, wanted)
+        found = np.minimum(np.searchsorted(keys, wanted, "right") - firsts, _MOST_PER_KEY)
+        hits = np.repeat(firsts - np.cumsum(found) + found, found) + np.arange(found.sum())
         shifts, votes = np.unique(places[hits] - np.repeat(theirs, found), return_counts=True)
         best = np.argsort(-votes, kind="stable")[:_SHIFTS_TRIED]
-        for shift in shifts[best[votes[best] > 1]].tolist():
-            result[index] = min(result[index], _difference(query, other, shift))
-    return result
+        tried = (_runs(query, other, shift) for shift in shifts[best[votes[best] > 1]].tolist())
+        yield min(tried, key=lambda one: one[0].min(initial=0.5), default=(np.zeros(0), 0))
 
 
 def _keys(words: Fingerprint) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -88,13 +122,13 @@ def _keys(words: Fingerprint) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return np.concatenate([heard % size, size + (heard >> 32 - _KEY_BITS)]), np.tile(places, 2)
 
 
-def _difference(query: Fingerprint, other: Fingerprint, shift: int) -> float:
-    """The least share of differing bits in a run of frames, with `other[0]` laid on `query[shift]`."""
+def _runs(query: Fingerprint, other: Fingerprint, shift: int) -> tuple[NDArray[np.float64], int]:
+    """With `other[0]` on `query[shift]`: the share of differing bits in each run, and a run's frames."""
     ours, theirs = query[max(shift, 0) :], other[max(-shift, 0) :]
     ours, theirs = ours[: len(theirs)], theirs[: len(ours)]
     errors = np.bitwise_count(ours ^ theirs)[(ours != 0) & (theirs != 0)]
     run = min(_RUN, len(errors))
     if run < _RUN and run < max(_FEWEST, 0.8 * min(np.count_nonzero(other), np.count_nonzero(query))):
-        return 0.5
+        return np.zeros(0), 0
     sums = np.cumsum(np.r_[0, errors], dtype=np.int64)
-    return float((sums[run:] - sums[:-run]).min() / (32 * run))
+    return (sums[run:] - sums[:-run]) / (32 * run), run

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from validation.errors import InputError
+from voxlib.recordings.choices import fold
 from voxlib.recordings.model import Recording
 from voxlib.recordings.templates import shipped_names
 
@@ -17,10 +18,11 @@ if TYPE_CHECKING:
     from validation.tables import TextTable
 
 #: The columns that say which part of a file to read, and how.
-READING_COLUMNS = ("textgrid", "tier", "turn", "inventory", "channel", "start", "end")
+READING_COLUMNS = ("textgrid", "tier", "turn", "inventory", "channel", "start", "end", "one_speaker")
 #: The columns that say which recordings belong together.
 GROUPS = ("speaker", "session", "condition")
 _LISTED = 100
+_YES, _NO = ("yes", "y", "true", "1", "1.0", "x"), ("no", "n", "false", "0", "0.0")
 
 
 def chosen(choices: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -67,6 +69,10 @@ class Rows:
         text = self.cells[row][column]
         if name == "textgrid":
             return self._file(row, column)
+        if name == "one_speaker":
+            if fold(text) not in (*_YES, *_NO):
+                self.note(row, f"{column} is {text}. Write yes or no, or leave it empty.")
+            return fold(text) in _YES
         if name == "inventory" and text.lower() not in self._inventories:
             return str(self._file(row, column, f", or name one of {', '.join(self._inventories)}"))
         if name not in ("channel", "start", "end"):

@@ -120,12 +120,16 @@ def answer(
     recordings = list(dict.fromkeys(one for questioned, known in asked for one in (questioned, *known)))
     files = [path for recording in recordings for path in input_files(recording)]
     with one_thread():
-        surveyed = dict(zip(recordings, survey(recordings, runner), strict=True))
+        surveyed = dict(zip(recordings, survey(recordings, runner, lineup.network), strict=True))
         questions = [Question(surveyed[one], tuple(surveyed[own] for own in known)) for one, known in asked]
         if population is None:
             findings = [describe(question, lineup, runner) for question in questions]
             return Comparison(findings, questions, lineup, None, scale, files)
-        study = Study(read_population(population, runner, seed=settings.seed), lineup, runner)
+        speakers = {one.speaker for one in recordings}
+        members = read_population(
+            population, runner, seed=settings.seed, network=lineup.network, case_speakers=speakers
+        )
+        study = Study(members, lineup, runner)
         findings = weigh(questions, study, detailed=detailed)
     files += [*study.population.files, *lineup.files, *filter(None, [settings.verbal_scale])]
     return Comparison(findings, questions, lineup, study.population, scale, files)

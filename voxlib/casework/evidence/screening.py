@@ -1,4 +1,4 @@
-"""Refusing what must not be weighed: next to no speech, or the same audio twice."""
+"""Refusing what must not be weighed: next to no speech, several voices, one session or the same audio."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from functools import cached_property
 from validation.errors import UnsuitableError
 from voxlib.casework.population.members import Population
 from voxlib.casework.population.survey import LEAST_SPEECH, Surveyed
+from voxlib.recordings.choices import fold
 from voxlib.recordings.fingerprint import find_copies
 
 #: Without a population, this many seconds of speech are enough for tables and diagrams.
@@ -34,6 +35,8 @@ class Screen:
     population: Population | None
     #: All that will be screened, so that each questioned recording is searched for once.
     questions: Sequence[Question]
+    #: Whether the results will hold a draft of the turns of a recording with several voices.
+    drafts: bool = True
     _copies: dict[str, str] = field(default_factory=dict)
 
     def __call__(self, question: Question) -> Question:
@@ -50,6 +53,14 @@ class Screen:
                     f"Both sides come from the one file {one.name}. Speech from one session is more alike "
                     "than any pair in the validation: give a known recording from another occasion."
                 )
+            session = fold(one.recording.session)
+            if self.population and session and session == fold(questioned.recording.session):
+                raise UnsuitableError(
+                    f"{questioned.name} and {one.name} are both declared to be from the session "
+                    f"'{one.recording.session}'. Speech from one session is more alike than any pair in the "
+                    "validation: give a known recording from another occasion. If they do come from two "
+                    "occasions, give their sessions different names."
+                )
         spoken = [one for one in question.known if one.quality.net_speech >= least]
         for one in [questioned, *([] if spoken else question.known)]:
             if one.quality.net_speech < least:
@@ -57,6 +68,15 @@ class Screen:
                     f"{one.name} holds next to no speech: {one.quality.net_speech:.1f} s, where {least:g} s "
                     "is the least. Check the channel, the turn and the stretch."
                 )
+        if mixed := [one for one in (questioned, *spoken) if one.needs_turns]:
+            raise _several_voices(mixed, self.drafts)
+        if self.population and not self.population.declares_sessions:
+            raise UnsuitableError(
+                f"The population's manifest, {self.population.source.manifest.name}, declares no sessions. "
+                "Two files from one occasion would make the method look better than it is. Add a column "
+                "`session`, and give the recordings of a speaker the same name there if they were made on "
+                "one occasion, and different names if they were not."
+            )
         for one in (questioned, *spoken):
             if member := self._in_population(one):
                 raise UnsuitableError(
@@ -78,6 +98,22 @@ class Screen:
             copies = _copies_of(one, [member.surveyed for member in self.population.members])
             self._copies[one.key] = "".join(f"{c.name} of speaker {c.recording.speaker}" for c in copies[:1])
         return self._copies.get(one.key, "")
+
+
+def _several_voices(recordings: Sequence[Surveyed], drafts: bool) -> UnsuitableError:
+    found = " ".join(f"{one.name} seems to hold {one.voices.count} voices." for one in recordings)
+    draft = (
+        "A draft of the turns is in the folder `speech` of the results. Correct it in Praat, and save it "
+        "beside the recording under the recording's name."
+        if drafts
+        else "Draft the turns with `voxlib segment --speakers auto`, and correct them in Praat."
+    )
+    return UnsuitableError(
+        f"{found} Only one person's speech may be compared, and no speaker's turns were chosen. {draft} Then "
+        "name the speaker with `turn` in case.toml or a table, or with --questioned-turn and --known-turn. "
+        "If you have listened and only one person speaks, declare that with `one_speaker = true` in "
+        "case.toml, a column `one_speaker`, or --one-speaker."
+    )
 
 
 def _one_model(question: Question, spoken: Sequence[Surveyed]) -> Question:

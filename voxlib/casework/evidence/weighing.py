@@ -29,7 +29,7 @@ _BATCH = 64
 
 def weigh(questions: Sequence[Question], study: Study, *, detailed: bool) -> list[Finding]:
     """A finding for each question. Only a `detailed` one has its context and the systems' exhibits."""
-    findings, screen = {}, Screen(study.population, questions)
+    findings, screen = {}, Screen(study.population, questions, drafts=detailed)
     matcher = Matcher(study.population, study.settings)
     matched: dict[Match, dict[int, Question]] = defaultdict(dict)
     for number, question in enumerate(questions):

@@ -176,7 +176,7 @@ def _first_large_enough(population: Population, questioned: Sequence[Side], know
         if found > most:
             most = found
             where = f"among its {' and '.join(dict.fromkeys(str(side.group) for side in (first, second)))}"
-    raise too_small(most, where)
+    raise too_small(population, most, where)
 
 
 def _named(population: Population, name: str, simulate: bool) -> list[Side]:

@@ -1,15 +1,18 @@
 """The relevant population: its speakers, their sessions, and its recordings grouped by condition."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
 from validation.errors import UnsuitableError
-from voxlib.casework.population.survey import LEAST_SPEECH, Surveyed, survey
+from voxlib.casework.population.copies import Copy, find_copies
+from voxlib.casework.population.survey import LEAST_SPEECH, Network, Surveyed, survey
 from voxlib.casework.settings import PopulationSource
+from voxlib.recordings.choices import fold
 from voxlib.recordings.manifest import read_manifest
 from voxlib.recordings.model import Band, Recording
 from voxlib.recordings.reading import input_files
@@ -19,6 +22,16 @@ from voxlib.runner import Runner
 LEAST_SPEAKERS = 20
 
 
+class Unused(Enum):
+    """Why a recording of the population takes no part."""
+
+    TOO_LITTLE_SPEECH = auto()
+    SEVERAL_VOICES = auto()
+    COPY = auto()
+    #: It has no session, though other recordings of its speaker have one.
+    NO_SESSION = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Member:
     surveyed: Surveyed
@@ -26,6 +39,9 @@ class Member:
     session: str
     #: Seeds whatever is simulated on this recording. It depends on no path and no row's position.
     seed: int
+    unused: Unused | None = None
+    #: The recording that it is a whole copy of, if it is left out for that.
+    original: Surveyed | None = None
 
 
 @dataclass(frozen=True)
@@ -45,14 +61,18 @@ class Population:
     source: PopulationSource
     #: Every row that was read, by speaker in a seeded order, whatever the manifest's order.
     members: Sequence[Member]
+    #: The speakers who were left out because a speaker of the case has their name.
+    namesakes: Sequence[str] = ()
+    #: The recordings that hold audio of another recording which was given as another session of the speaker.
+    false_sessions: Sequence[Copy] = ()
 
     @cached_property
     def groups(self) -> dict[Group, list[Member]]:
-        """The recordings that hold enough speech."""
+        """The recordings that can be used."""
         groups = defaultdict(list)
         for member in self.members:
             quality, condition = member.surveyed.quality, member.surveyed.recording.condition
-            if quality.net_speech >= LEAST_SPEECH:
+            if not member.unused:
                 groups[Group(quality.band)].append(member)
                 if condition:
                     groups[Group(quality.band, condition)].append(member)
@@ -67,55 +87,85 @@ class Population:
         recordings = (member.surveyed.recording for member in self.members)
         return [self.source.manifest, *(path for one in recordings for path in input_files(one))]
 
-    @property
-    def caveats(self) -> list[str]:
-        """What a reader must know about the manifest before trusting a validation on it."""
-        caveats = []
-        if not all(member.surveyed.recording.session for member in self.members):
-            caveats.append(
-                "Where the population's manifest gives no session, each file was taken as one. If files of "
-                "one speaker were recorded on one occasion, the validation is too optimistic."
-            )
-        speakers = defaultdict(set)
-        for member in self.members:
-            speakers[member.surveyed.key].add(member.speaker)
-        if shared := [sorted(names) for names in speakers.values() if len(names) > 1]:
-            caveats.append(
-                f"{len(shared)} recordings stand in the population under several speakers, such as "
-                f"{' and '.join(shared[0][:2])}. The population is smaller than its manifest says."
-            )
-        return caveats
+    @cached_property
+    def declares_sessions(self) -> bool:
+        return any(member.surveyed.recording.session for member in self.members)
+
+    def unused(self, reason: Unused) -> list[Member]:
+        return [member for member in self.members if member.unused == reason]
 
 
 def is_synthetic(recording: Recording) -> bool:
     return recording.extra.get("synthetic", "").lower() in ("yes", "true", "1")
 
 
-def read_population(source: PopulationSource, runner: Runner, *, seed: int) -> Population:
-    """Read the manifest and look at each recording."""
+def read_population(
+    source: PopulationSource,
+    runner: Runner,
+    *,
+    seed: int,
+    network: Network | None = None,
+    case_speakers: Collection[str] = (),
+) -> Population:
+    """Read the manifest and look at each recording, except those of anyone named in `case_speakers`."""
     recordings = read_manifest(
         source.manifest, choices=source.choices, where=source.where, exclude_speakers=source.exclude_speakers
     )
-    by_speaker = defaultdict(list)
-    for one in survey(recordings, runner):
+    names = set(map(fold, case_speakers))
+    namesakes = {one.speaker for one in recordings if fold(one.speaker) in names}
+    surveyed = survey([one for one in recordings if one.speaker not in namesakes], runner, network)
+    surveyed.sort(key=lambda one: (_seeded(seed, one.recording.speaker), *_place(one)))
+    copies = find_copies(surveyed, runner)
+    originals = {one.copy: one.original for one in reversed(copies) if _adds_nothing(one)}
+    own_copies = [one for one in copies if one.copy.recording.speaker == one.original.recording.speaker]
+    by_speaker, copies_by_speaker = defaultdict(list), defaultdict(list)
+    for one in surveyed:
         by_speaker[one.recording.speaker].append(one)
-    members = []
-    for speaker in sorted(by_speaker, key=lambda name: _seeded(seed, name)):
-        own = sorted(by_speaker[speaker], key=_place)
-        for number, (one, session) in enumerate(zip(own, sessions_of(own), strict=True)):
-            members.append(Member(one, speaker, session, _seeded(seed, speaker, number)))
-    return Population(source, members)
+    for copy in own_copies:
+        copies_by_speaker[copy.copy.recording.speaker].append(copy)
+    declared, members = any(one.recording.session for one in surveyed), []
+    for speaker, own in by_speaker.items():
+        sessions = sessions_of(own, copies_by_speaker[speaker])
+        has_sessions = any(one.recording.session for one in own)
+        if declared and not has_sessions:  # Nothing shows that they come from several occasions.
+            sessions = sessions[:1] * len(own)
+        for number, (one, session) in enumerate(zip(own, sessions, strict=True)):
+            unused = Unused.COPY if one in originals else _fault(one, has_sessions)
+            members.append(
+                Member(one, speaker, session, _seeded(seed, speaker, number), unused, originals.get(one))
+            )
+    false_sessions = [one for one in own_copies if _session(one.copy) != _session(one.original)]
+    return Population(source, members, sorted(namesakes), false_sessions)
 
 
-def sessions_of(recordings: Sequence[Surveyed]) -> list[str]:
-    """The session of each of one speaker's recordings. Rows cut from one file are one session."""
-    sessions = [one.recording.session or one.name for one in recordings]
-    first_of_file: dict[str, int] = {}
-    for index, one in enumerate(recordings):
-        first = first_of_file.setdefault(one.sha256, index)
-        if (merged := sessions[index]) != sessions[first]:
-            sessions = [sessions[first] if session == merged else session for session in sessions]
-    return sessions
+def _adds_nothing(found: Copy) -> bool:
+    """A speaker's recording in another band or condition, such as a simulated call, is still of use."""
+    kinds = {(one.quality.band, one.recording.condition) for one in (found.copy, found.original)}
+    renamed = found.copy.recording.speaker != found.original.recording.speaker
+    return found.whole and not found.original.needs_turns and (renamed or len(kinds) == 1)
+
+
+def _fault(one: Surveyed, speaker_has_sessions: bool) -> Unused | None:
+    if one.quality.net_speech < LEAST_SPEECH:
+        return Unused.TOO_LITTLE_SPEECH
+    if one.needs_turns:
+        return Unused.SEVERAL_VOICES
+    return Unused.NO_SESSION if speaker_has_sessions and not one.recording.session else None
+
+
+def sessions_of(recordings: Sequence[Surveyed], copies: Iterable[Copy] = ()) -> list[str]:
+    """The session of each of one speaker's recordings. Sessions that share a file or audio are one."""
+    sessions = {one: _session(one) for one in recordings}
+    first_of_file = {one.sha256: one for one in reversed(recordings)}
+    links = [(first_of_file[one.sha256], one) for one in recordings]
+    for first, second in [*links, *((one.original, one.copy) for one in copies)]:
+        if (kept := sessions[first]) != (merged := sessions[second]):
+            sessions = {one: kept if session == merged else session for one, session in sessions.items()}
+    return [sessions[one] for one in recordings]
+
+
+def _session(one: Surveyed) -> str:
+    return one.recording.session or one.name
 
 
 def paired_speakers(questioned: Sequence[Member], known: Sequence[Member], sessions: int = 1) -> int:
@@ -128,10 +178,21 @@ def paired_speakers(questioned: Sequence[Member], known: Sequence[Member], sessi
     )
 
 
-def too_small(found: int, where: str) -> UnsuitableError:
+def too_small(population: Population, found: int, where: str) -> UnsuitableError:
+    copies = {one.copy for one in population.false_sessions}
+    copies |= {one.surveyed for one in population.unused(Unused.COPY)}
+    unused = Counter(member.unused for member in population.members)
+    losses = {
+        "Recordings that are copies of others": len(copies),
+        "Recordings with several voices and no chosen turn": unused[Unused.SEVERAL_VOICES],
+        "Recordings without a session": unused[Unused.NO_SESSION],
+        "Speakers with the name of a speaker of the case": len(population.namesakes),
+    }
     return UnsuitableError(
         f"The population is too small: it needs {LEAST_SPEAKERS} speakers with two sessions, and has "
-        f"{found} {where}. Add speakers or sessions to the manifest."
+        f"{found} {where}. "
+        + "".join(f"{what} do not count (there are {count}). " for what, count in losses.items() if count)
+        + "Add speakers or sessions to the manifest."
     )
 
 

@@ -24,17 +24,15 @@ from voxlib.casework.report.exhibits import (
     display,
     exhibit_blocks,
     observations,
-    read_exhibits,
 )
 from voxlib.casework.report.front import front_page
 from voxlib.casework.report.results import density_tables, result_blocks, system_blocks
 from voxlib.casework.report.validation import SYNTHETIC, data_blocks, limits, method_blocks, settings_blocks
 from voxlib.casework.trials.outcome import Validation
-from voxlib.runner import Runner
 
 
-def case_report(comparison: Comparison, particulars: Particulars, runner: Runner) -> Report:
-    exhibits, laboratory = read_exhibits(comparison, runner), particulars.laboratory
+def case_report(comparison: Comparison, particulars: Particulars, exhibits: Sequence[Exhibit]) -> Report:
+    laboratory = particulars.laboratory
     weighed = any(comparison.statements)
     blocks = [
         *front_page(comparison, particulars, exhibits),

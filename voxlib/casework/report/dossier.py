@@ -8,6 +8,7 @@ from validation.report.blocks import Series
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.display import long_term_spectrum, shown_stretch
 from voxlib.acoustics.settings import AcousticSettings
+from voxlib.recordings.activity import Activity
 from voxlib.recordings.marks import Marks
 from voxlib.recordings.model import Band, Recording
 from voxlib.recordings.reading import in_band, load
@@ -30,6 +31,7 @@ class Job:
 class Dossier:
     marks: Marks
     channel: int
+    activity: Activity
     #: A row per marked vowel, measured in the band of the comparison.
     tokens: pd.DataFrame
     #: The stretch that the display shows, in its own band, with the pitch and formants that were compared.
@@ -39,13 +41,14 @@ class Dossier:
 
 def compile_dossier(job: Job) -> Dossier:
     loaded = load(job.recording)
-    marks, channel, own = loaded.marks, loaded.source.channel, Analysis(in_band(loaded.speech, job.band))
+    marks, channel, activity = loaded.marks, loaded.source.channel, loaded.activity
+    own = Analysis(in_band(loaded.speech, job.band))
     spectrum = Series(job.label, *long_term_spectrum(own)) if len(own.speech.spoken) else None
     compared = Analysis(
         own.speech if job.compared_in == job.band else in_band(loaded.speech, job.compared_in), job.settings
     )
     del loaded, own  # Hours of speech are not held in two bands while they are analysed.
-    return Dossier(marks, channel, compared.vowels.tokens, _shown(job, channel, compared), spectrum)
+    return Dossier(marks, channel, activity, compared.vowels.tokens, _shown(job, channel, compared), spectrum)
 
 
 def _shown(job: Job, channel: int, measured: Analysis) -> Analysis:

@@ -42,16 +42,19 @@ class Exhibit:
         return f"{self.label}: {self.surveyed.name}"
 
 
-def labels(letter: str, count: int) -> list[str]:
-    return [f"{letter}{number}" for number in range(1, count + 1)] if count > 1 else [letter]
+def labelled(comparison: Comparison) -> dict[str, Surveyed]:
+    """The questioned recordings in the order asked, then the known ones, by their labels."""
+    sides = {"Q": [one.questioned for one in comparison.questions], "K": comparison.questions[0].known}
+    return {
+        f"{letter}{number}" if len(side) > 1 else letter: one
+        for letter, side in sides.items()
+        for number, one in enumerate(side, 1)
+    }
 
 
 def read_exhibits(comparison: Comparison, runner: Runner) -> list[Exhibit]:
-    """The questioned recordings in the order asked, then the known ones."""
-    questioned, known = [one.questioned for one in comparison.questions], comparison.questions[0].known
-    names = [*labels("Q", len(questioned)), *labels("K", len(known))]
-    jobs = []
-    for label, one in zip(names, [*questioned, *known], strict=True):
+    recordings, jobs = labelled(comparison), []
+    for label, one in recordings.items():
         bands = [
             each.band
             for each in comparison.findings
@@ -62,7 +65,7 @@ def read_exhibits(comparison: Comparison, runner: Runner) -> list[Exhibit]:
             Job(label, one.recording, one.quality.band, narrowest, comparison.lineup.settings.acoustics)
         )
     dossiers = runner.map(compile_dossier, jobs, task="Preparing the report")
-    return [Exhibit(*parts) for parts in zip(names, [*questioned, *known], dossiers, strict=True)]
+    return [Exhibit(*parts) for parts in zip(recordings, recordings.values(), dossiers, strict=True)]
 
 
 def exhibit_blocks(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
@@ -71,6 +74,11 @@ def exhibit_blocks(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
         yield Facts({name: value for name, value in _facts(exhibit).items() if value})
         if warnings := exhibit.surveyed.quality.warnings:
             yield Bullets(warnings)
+    yield Text(
+        "For each recording, the folder `speech` beside this report holds a WAV file of exactly the speech "
+        "that was used, and a TextGrid that says what was left out and why.",
+        "note",
+    )
     seconds = pd.DataFrame({one.label: pd.Series(one.surveyed.vowels, dtype=float) for one in exhibits})
     if len(seconds):
         caption = f"Usable seconds of each vowel. SIVE asks for {SECONDS_NEEDED:g} s on each side."
@@ -100,9 +108,19 @@ def _facts(exhibit: Exhibit) -> dict[str, str]:
             f"{quality.net_speech:.1f} s{noise}, up to {quality.bandwidth:.0f} Hz "
             f"({quality.band.name} band), {quality.clipping:.2%} clipped"
         ),
+        "Voices": _voices(exhibit.surveyed),
+        "Left out as no speech": ", ".join(
+            f"{kind} {time:.1f} s" for kind, time in exhibit.surveyed.sounds.items()
+        ),
         "TextGrid": "; ".join(filter(None, grid)),
         "TextGrid's SHA-256": sha256(marks.textgrid) if marks.textgrid else "",
     }
+
+
+def _voices(one: Surveyed) -> str:
+    method = "the speaker network" if one.voices.method == "network" else "cepstra"
+    declared = "; the examiner declares one speaker" if one.recording.one_speaker else ""
+    return f"{one.voices.count} in the part used, as estimated by {method}{declared}"
 
 
 def display(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
@@ -145,7 +163,7 @@ def observations(worksheet: Worksheet, exhibits: Sequence[Exhibit], *, weighed: 
 
 def decisions(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
     """Every exclusion, override and flagged vowel."""
-    rows = [(one.label, *row) for one in exhibits for row in _decisions(one.dossier)]
+    rows = [(one.label, *row) for one in exhibits for row in _decisions(one)]
     table = pd.DataFrame(rows, columns=["Recording", "Start (s)", "End (s)", "What", "Reason or note"])
     yield Table("Exclusions, overrides and notes", table, pdf_rows=_MOST_PRINTED)
     if not (marked := {one.label: one.dossier.tokens for one in exhibits if len(one.dossier.tokens)}):
@@ -167,11 +185,19 @@ def decisions(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
     yield Table("Tokens", tokens, caption, pdf_rows=0)
 
 
-def _decisions(dossier: Dossier) -> list[tuple[Any, ...]]:
-    marks, tokens = dossier.marks, dossier.tokens
+def _decisions(exhibit: Exhibit) -> list[tuple[Any, ...]]:
+    marks, tokens, sounds = exhibit.dossier.marks, exhibit.dossier.tokens, exhibit.dossier.activity.sounds
+    stray = [] if exhibit.surveyed.needs_turns else exhibit.surveyed.voices.stray.tolist()
     left_out = tokens.loc[tokens["excluded"] != "", ["start", "end", "label", "excluded"]]
     rows = [
         *((one.start, one.end, "stretch excluded by the examiner", one.text) for one in marks.exclusions),
+        *((one.start, one.end, "stretch included by the examiner", one.text) for one in marks.inclusions),
+        *(
+            (*span, "left out as no speech", str(kind))
+            for kind, own in sounds.items()
+            for span in own.tolist()
+        ),
+        *((*span, "used, but doubtful", "may be another voice") for span in stray),
         *(
             (one.vowel.start, one.vowel.end, f"examiner's override of {one.vowel.label}", one.note)
             for one in marks.overrides

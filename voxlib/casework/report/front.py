@@ -11,7 +11,8 @@ from validation.weighing import FUSED
 from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.particulars import Particulars
 from voxlib.casework.report.exhibits import Exhibit
-from voxlib.casework.report.limitations import limitations, listed
+from voxlib.casework.report.limitations import limitations
+from voxlib.casework.report.lists import listed
 from voxlib.casework.trials.outcome import Validation
 
 _EXPLANATION = (

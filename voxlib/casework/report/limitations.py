@@ -1,6 +1,6 @@
 """What page one must say about the weaknesses of a case's material and of its validation."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,24 +10,28 @@ from voxlib.casework.evidence.description import NO_POPULATION
 from voxlib.casework.evidence.finding import Finding
 from voxlib.casework.population.members import sessions_of
 from voxlib.casework.population.survey import Surveyed
+from voxlib.casework.report.lists import listed
 from voxlib.casework.report.validation import caveats
 from voxlib.casework.trials.outcome import Validation
-from voxlib.recordings.choices import fold
 from voxlib.recordings.marks import SECONDS_NEEDED
 from voxlib.recordings.quality import NOISY, SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE
+from voxlib.recordings.sound_kinds import Kind
 
 #: A case with this many times the population's speech lies beyond what was validated.
 _MUCH_MORE = 2.0
 #: The share of clipped samples from which page one mentions it.
 _CLIPPED = 0.01
-_MOST_NAMED = 5
+#: Page one mentions a sound that was left out from this many seconds.
+_NOTICEABLE = 1.0
+_SOUNDS = {Kind.TONE: "tones", Kind.MUSIC: "music", Kind.NOISE: "other sounds"}
 
 
 def limitations(comparison: Comparison) -> list[str]:
     """Each limitation once, the gravest first."""
     findings = [finding for finding in comparison.findings if not finding.unsuitable]
     used = {one.key: one for each in findings for one in (each.question.questioned, *each.question.known)}
-    found = [text for each in findings if each.validation for text in _population(each, each.validation)]
+    found = [text for one in used.values() for text in _voices(one)]
+    found += [text for each in findings if each.validation for text in _population(each, each.validation)]
     found += _speech(list(used.values()))
     for finding in findings:
         found += _vowels(finding)
@@ -38,22 +42,21 @@ def limitations(comparison: Comparison) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def listed(names: Iterable[str]) -> str:
-    """Such as "a, b and c". A long list is cut short."""
-    *first, last = every = list(dict.fromkeys(names))
-    if len(every) > _MOST_NAMED + 1:
-        first, last = every[:_MOST_NAMED], f"{len(every) - _MOST_NAMED} more"
-    return f"{', '.join(first)} and {last}" if first else last
+def _voices(one: Surveyed) -> Iterator[str]:
+    if one.recording.one_speaker:
+        doubt = f" The program had estimated {one.voices.count} voices." if one.voices.count > 1 else ""
+        yield f"The examiner has listened to {one.name}, and declares that it has only one speaker.{doubt}"
+    elif len(one.voices.stray):
+        times = listed(f"{start:.1f} to {end:.1f} s" for start, end in one.voices.stray.tolist())
+        place = f"the turns of {one.turn} in {one.name}" if one.turn else one.name
+        yield (
+            f"Another voice may be heard in {place}, at {times}. These times were used. If they hold another "
+            "speaker, they must be excluded and the comparison repeated."
+        )
 
 
 def _population(finding: Finding, validation: Validation) -> Iterator[str]:
-    question, members = finding.question, validation.population.members
-    named = {fold(one.recording.speaker) for one in (question.questioned, *question.known)}
-    if same := [member.speaker for member in members if fold(member.speaker) in named]:
-        yield (
-            f"The population holds a speaker with the same name as a speaker of the case ({listed(same)}). "
-            "If that is one person, that speaker must be left out and the comparison repeated."
-        )
+    question = finding.question
     if finding.at_edge:
         yield (
             f"{question.questioned.name} or the known speech is unlike nearly all of the population. Two "
@@ -78,6 +81,14 @@ def _speech(recordings: list[Surveyed]) -> Iterator[str]:
                 f"{' in noise' if noisy else ''}: "
                 f"{listed(f'{one.quality.net_speech:.1f} s in {one.name}' for one in short)}."
             )
+    sounds = [
+        f"{one.sounds[kind]:.0f} s of {what} in {one.name}"
+        for one in recordings
+        for kind, what in _SOUNDS.items()
+        if one.sounds.get(kind, 0.0) >= _NOTICEABLE
+    ]
+    if sounds:
+        yield f"The program left out what it did not take for speech: {listed(sounds)}."
     if clipped := [one.name for one in recordings if one.quality.clipping >= _CLIPPED]:
         yield f"The signal is distorted by clipping in {listed(clipped)}."
 

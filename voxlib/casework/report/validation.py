@@ -8,11 +8,12 @@ import pandas as pd
 from validation.assessment import Assessment
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
 from voxlib.cache import versions
-from voxlib.casework.population.members import Population
+from voxlib.casework.report.population import left_out_of, members_table, population_caveats
 from voxlib.casework.settings import Settings
 from voxlib.casework.trials.outcome import Validation
 from voxlib.systems.registry import SYSTEMS
 
+_MOST_LEFT_OUT = 30
 SYNTHETIC = "The voices are synthetic. This is a demonstration and is evidence of nothing."
 
 
@@ -47,7 +48,7 @@ def not_run(reasons: Mapping[str, str]) -> list[str]:
 
 def caveats(validation: Validation) -> list[str]:
     """What belongs on page one."""
-    found, match = list(validation.population.caveats), validation.match
+    found, match = population_caveats(validation.population), validation.match
     for role, side in (("questioned", match.questioned), ("known", match.known)):
         if side.simulated:
             found.append(
@@ -71,7 +72,8 @@ def data_blocks(*parts: Validation) -> list[Block]:
     facts: dict[str, str | float | int | None] = {
         "Manifest": source.manifest.name,
         "Rows used": ", ".join(source.where) or "all",
-        "Speakers excluded": ", ".join(source.exclude_speakers) or "none",
+        "Speakers excluded": ", ".join([*source.exclude_speakers, *validation.population.namesakes])
+        or "none",
         "Speakers": validation.speakers,
         "Speakers with a same-speaker trial": len(set(design.speakers[0][design.same])),
     }
@@ -86,10 +88,13 @@ def data_blocks(*parts: Validation) -> list[Block]:
         )
     facts["Sessions in a known speaker's model"] = validation.match.sessions
     facts["Band of the comparison"] = validation.match.band.name
-    blocks: list[Block] = [Facts(facts), Table("Population", _members(validation.population), pdf_rows=0)]
-    if len(left_out := pd.concat([part.left_out for part in parts]).drop_duplicates()):
+    blocks: list[Block] = [
+        Facts(facts),
+        Table("Population", members_table(validation.population), pdf_rows=0),
+    ]
+    if len(left_out := pd.concat(map(left_out_of, parts)).drop_duplicates()):
         caption = "The population's recordings that took no part, or none in one system."
-        blocks.append(Table("Left out of the population", left_out, caption, pdf_rows=8))
+        blocks.append(Table("Left out of the population", left_out, caption, pdf_rows=_MOST_LEFT_OUT))
     return blocks
 
 
@@ -164,23 +169,3 @@ NON_TARGETS = {
     "suspect": "the population against the known speaker",
     "questioned": "the population against the questioned recording",
 }
-
-
-def _members(population: Population) -> pd.DataFrame:
-    rows = [
-        {
-            "recording": member.surveyed.name,
-            "speaker": member.speaker,
-            "session": member.session,
-            "condition": member.surveyed.recording.condition,
-            "band": member.surveyed.quality.band.name,
-            "net_speech": member.surveyed.quality.net_speech,
-            "snr": member.surveyed.quality.snr,
-            "vowel_seconds": sum(member.surveyed.vowels.values()),
-            "marked_by_machine": member.surveyed.machine_made,
-            "sha256": member.surveyed.sha256,
-            "warnings": " ".join(member.surveyed.quality.warnings),
-        }
-        for member in population.members
-    ]
-    return pd.DataFrame(rows).sort_values(["speaker", "session"], kind="stable")

@@ -23,10 +23,15 @@ class Lineup:
     #: The network's file, if it is used.
     files: tuple[Path, ...]
 
+    @property
+    def network(self) -> tuple[Path, str] | None:
+        """The file and the SHA-256 of the speaker network, which also tells voices apart."""
+        return (self.files[0], str(self.settings.model_sha256)) if self.files else None
+
     @classmethod
     def of(cls, settings: Settings) -> "Lineup":
         wanted = settings.systems or tuple(SYSTEMS)
-        networked = any(SYSTEMS[name].needs_network for name in wanted)
+        networked = settings.model or any(SYSTEMS[name].needs_network for name in wanted)
         found = find_model(settings.model, settings.model_sha256) if networked else None
         path, digest = found or (None, None)
         usable = settings.model_copy(update={"model": path, "model_sha256": digest})

@@ -13,7 +13,6 @@ from validation.weighing import FUSED, Weighed, Weigher
 from voxlib.cache import Arrays
 from voxlib.casework.population.matching import Match
 from voxlib.casework.population.members import Population
-from voxlib.casework.population.survey import LEAST_SPEECH
 from voxlib.casework.settings import Settings
 from voxlib.casework.trials.densities import by_densities
 from voxlib.casework.trials.design import Trials
@@ -93,23 +92,6 @@ class Validation:
     @cached_property
     def assessment(self) -> Assessment:
         return assess(self.trials, reported=FUSED)
-
-    @cached_property
-    def left_out(self) -> pd.DataFrame:
-        """The population's recordings that took no part, or none in one system, each with the reason."""
-        pairs = self.design.pairs
-        used, rows = {*pairs.questioned, *pairs.known}, []
-        for member in self.population.members:
-            if member not in used:
-                quality = member.surveyed.quality
-                silent = quality.net_speech < LEAST_SPEECH
-                reason = f"under {LEAST_SPEECH:g} s of speech" if silent else "in neither side's conditions"
-                rows.append((member.surveyed.name, "all", f"{reason} ({quality.band.name} band)"))
-        for name, entry in self.entries.items():
-            for side, members in (("questioned", pairs.questioned), ("known", pairs.known)):
-                reasons = zip(members, entry[side].tolist(), strict=True)
-                rows += [(member.surveyed.name, name, reason) for member, reason in reasons if reason]
-        return pd.DataFrame(dict.fromkeys(rows).keys(), columns=["recording", "system", "reason"])
 
     def failure(self, system: str) -> str:
         """Why a system has no scores."""
