@@ -6,8 +6,10 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import numpy as np
 import pytest
 import soundfile
+import soxr
 import tgt
 import typer
 
@@ -77,6 +79,15 @@ def laboratory(tmp_path_factory):
     return folder
 
 
+def with_second_party(source, target):
+    """Ringing, and then the speaker in turn with a much higher voice."""
+    samples, rate = soundfile.read(source)
+    other = soxr.resample(soundfile.read("b.wav")[0], rate * 1.5, rate)
+    ringing = 0.2 * np.sin(2 * np.pi * 425 * np.arange(2 * rate) / rate)
+    turns = zip(np.array_split(samples, 2), np.array_split(other, 2), strict=True)
+    soundfile.write(target, np.concatenate([ringing, *(turn for both in turns for turn in both)]), rate)
+
+
 def prepare(command):
     """What the reader has done, or has not yet done, when the page gives this command."""
     if command.startswith("manifest"):
@@ -87,11 +98,15 @@ def prepare(command):
         Path(command.split()[1]).with_suffix(".TextGrid").unlink()
     elif command == "inspect case-014/recordings":
         Path("case-014/recordings").mkdir(exist_ok=True)
-        for name in ("call.wav", "interview.wav", "interview.TextGrid"):
-            shutil.copy(name, "case-014/recordings")
+        for name in ("call.wav", "interview.wav"):
+            with_second_party(Path(name), Path("case-014/recordings", name))
+    elif command.startswith("measure case-014"):
+        path, name = Path(command.split()[1]).with_suffix(".TextGrid"), command.split()[3]
+        grid = read_textgrid(path)
+        for turn in grid.get_tier_by_name("turns"):
+            turn.text = name if turn.text == "A" else turn.text
+        write_textgrid(grid, path)
     elif command == "case run case-014":
-        samples, rate = soundfile.read("call.wav")
-        soundfile.write("case-014/recordings/call.wav", list(zip(samples[::-1], samples, strict=True)), rate)
         settings = '[settings]\nsystems = ["pitch", "stationary"]\n'  # For speed.
         Path("case-014/case.toml").write_text(example("examiner.md", "toml") + settings, encoding="utf-8")
 
