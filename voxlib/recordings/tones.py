@@ -67,7 +67,7 @@ def _take_peak(power: Floats) -> tuple[Floats, Floats]:
 
 
 def _near(hertz: Floats, wanted: NDArray[np.int_]) -> Flags:
-    return (abs(hertz[:, None] / wanted - 1) < _KEY_TOLERANCE).any(axis=1)
+    return np.asarray((abs(hertz[:, None] / wanted - 1) < _KEY_TOLERANCE).any(axis=1))
 
 
 def _lasting(flags: Flags, count: int) -> Flags:

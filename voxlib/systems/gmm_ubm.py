@@ -19,8 +19,6 @@ _FRAMES_PER_COMPONENT = 400
 _MOST_COMPONENTS = {"supervector": 128, "published": 512}
 #: How many frames it takes to move a component's mean halfway from the background's.
 _RELEVANCE = {"supervector": 8.0, "published": 16.0}
-#: A sound that is no speech pulls a few components far. None counts for more than so many times the median.
-_LONGEST_SHIFT = 1.25
 #: The published recipe scores each frame on the background's best components.
 _BEST = 5
 
@@ -105,8 +103,9 @@ def _supervectors(background: Mixture, statistics: list[tuple[Array, Array]], or
     for (counts, sums), origin in zip(statistics, origins, strict=False):
         shifts = (sums - counts[..., None] * origin) / (counts[..., None] + _RELEVANCE["supervector"])
         shifts *= scale
+        # A sound that is no speech pulls a few components far, so none counts for more than the median.
         lengths = np.linalg.norm(shifts, axis=2, keepdims=True) + 1e-12
-        shifts *= np.minimum(1, _LONGEST_SHIFT * np.median(lengths, axis=1, keepdims=True) / lengths)
+        shifts *= np.minimum(1, np.median(lengths, axis=1, keepdims=True) / lengths)
         vectors.append(unit(shifts.reshape(len(counts), -1)))
     return unit(np.sum(vectors, axis=0)).astype(np.float32)
 
