@@ -20,6 +20,10 @@ if clicked = 2
         name$ = if move_to > voices then "" else voiceName$ [move_to] fi
     endif
     @resume
+    now = Get interval at time: turnsTier, (leaveEditor.start + leaveEditor.end) / 2
+    if max (now, 1) <> turn
+        exitScript: "Another turn was selected while the form was open, so nothing was moved. Choose the command again.", newline$
+    endif
     Set interval text: turnsTier, turn, name$
     selectObject: leaveEditor.selection#
 endif

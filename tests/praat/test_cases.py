@@ -71,6 +71,7 @@ def test_unsuitable_material_is_an_error_and_its_report_is_the_latest(praat):
     assert praat.opened() == praat.folder / "out" / "report.pdf"
 
 
+@pytest.mark.parametrize("version", [6])
 def test_a_case_from_new_to_its_report(praat):
     case = praat.folder / "case"
     praat.run("new_case.praat", "case", 1)

@@ -13,6 +13,7 @@ def labels(path, tier):
     return [item.text for item in read_textgrid(path).get_tier_by_name(tier)]
 
 
+@pytest.mark.parametrize("version", [6, 7])
 def test_a_new_textgrid_has_the_sounds_name_and_times(praat):
     said = praat.drive("""sound = Create Sound from formula: "žodis", 2, 10.1, 12.3, 16000, "0"
         runScript: plugin$ + "new_textgrid.praat", "two-speakers", "", ""
@@ -59,6 +60,7 @@ def test_a_draft_of_a_file_with_a_transcript(praat):
     assert len(set(labels(grid, "words")) & set(words)) > len(set(words)) / 2
 
 
+@pytest.mark.parametrize("version", [6, 7])
 def test_the_tally_under_any_text_settings(praat):
     said = praat.drive("""Text writing settings: "try ISO Latin-1, then UTF-16"
         Text reading settings: "MacRoman"
@@ -80,6 +82,7 @@ def test_the_tally_under_any_text_settings(praat):
     assert 'Unknown labels: %$"x (1)' in said
 
 
+@pytest.mark.parametrize("version", [6, 7])
 def test_pythons_refusal_speaks_of_objects_and_fields(praat):
     script = """Create TextGrid: 0, 3, "turns", ""
         Rename: "žodis"
@@ -94,6 +97,7 @@ def test_pythons_refusal_speaks_of_objects_and_fields(praat):
     )
 
 
+@pytest.mark.parametrize("version", [6, 7])
 def test_notes_reach_their_vowels_and_spare_what_was_there(praat):
     audio = praat.folder / "questioned.wav"
     before = read_marks(Recording("", audio))

@@ -45,6 +45,7 @@ def assert_same(said, expected, *, shift=0.0, hertz=0.0):
     np.testing.assert_allclose(np.array(f2, float), expected["f2"], atol=hertz)
 
 
+@pytest.mark.parametrize("version", [6, 7])
 def test_two_praats_at_once_with_a_sound_and_a_longsound(praat, tokens):
     openings = [("Read from file", "questioned"), ("Open long sound file", "known-1")]
     scripts = [

@@ -56,6 +56,22 @@ def test_the_turns_of_a_file_are_named_by_its_transcript(praat, dialogue):
     assert {text for _, _, text in tiers(praat.folder / "call.TextGrid")["turns"]} == set(dialogue.audio)
 
 
+def test_compare_asks_for_turns_and_takes_a_declaration(praat, dialogue, shared):
+    settings = praat.folder / "settings.toml"
+    settings.write_text(f'model = "{shared}/models/campplus.onnx"\nsystems = ["pitch"]\n', encoding="utf-8")
+    form = ("the upper sound", "", "out", 0, 0, 0, *[""] * 8, "call.wav", "known-1.wav", settings.name)
+    error = praat.run("start_compare.praat", *form, "the known sound", fails=True)
+    assert "The questioned sound, call, seems to hold several voices." in error
+    assert "voxlib > Draft turns" in error
+    assert "The known sound" not in error
+    draft = praat.folder / "out" / "speech" / "Q-turns.TextGrid"
+    assert str(draft) in error
+    assert {text for _, _, text in tiers(draft)["turns"]} == {"A", "B"}
+
+    praat.run("start_compare.praat", *form, "the questioned sound")
+    assert not draft.exists()
+
+
 @pytest.mark.parametrize("version", [6, 7])
 def test_voices_are_heard_named_and_moved_in_the_editor(praat, screen):
     # Each second of the sound has a tone of its own, and what Praat plays goes into a file.

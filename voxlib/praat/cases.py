@@ -4,12 +4,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from validation.errors import InputError
+from validation.errors import InputError, UnsuitableError
 from validation.files import read_json, write_json
+from validation.runs import read_audit
 from voxlib.praat.marking import write_manifest
 from voxlib.praat.session import Session, latest_audit, open_file
 
 _REPORTS = ("report.pdf", "results/report.pdf", "review.pdf")
+#: Where a refusal for several voices leaves its draft of each side's turns, among the results.
+_DRAFTS = {"questioned": "speech/Q-turns.TextGrid", "known": "speech/K-turns.TextGrid"}
+_TURNS_IN_PRAAT = (
+    "1. Select the sound with its TextGrid, and choose voxlib > Draft turns.\n"
+    "2. Open the sound with the new TextGrid. Hear and correct the turns with the menu Interval.\n"
+    "3. Compare again with the new TextGrid, and type the speaker's name in the field Turn.\n"
+    'If you have listened and only one person speaks, declare that in the field "I hear one speaker in".'
+)
 
 
 def compare(session: Session) -> None:
@@ -25,7 +34,25 @@ def compare(session: Session) -> None:
             if condition := request.fields.get(f"{side}.condition"):
                 options.append(f"--{side}-condition={condition}")
             session.say(f"{side.capitalize()}: {recording.name}")
-        session.say(*session.run("compare", *options))
+        before = latest_audit(out)
+        try:
+            session.say(*session.run("compare", *options))
+        except UnsuitableError:
+            if latest_audit(out) != before:
+                _ask_for_turns(session, out)
+            raise
+
+
+def _ask_for_turns(session: Session, out: Path) -> None:
+    """If the run was refused for several voices, give the next steps in Praat, not those for a terminal."""
+    outputs = read_audit(out)["outputs"]
+    if found := [
+        f"The {side} sound, {received.name}, seems to hold several voices. Draft turns: {out / draft}"
+        for (side, draft), received in zip(_DRAFTS.items(), session.received, strict=True)
+        if draft in outputs
+    ]:
+        rule = "Only one person's speech may be compared, so choose that person's turns:"
+        raise UnsuitableError("\n".join([*found, rule, _TURNS_IN_PRAAT]))
 
 
 def new_case(session: Session) -> None:

@@ -47,13 +47,14 @@ class Window:
                 self.root.quit()
                 return
             step, seconds = listener.step, time.monotonic() - start
-            state = f"{step.task}, {step.done} of {step.total}" if step.done < step.total else "Working"
+            counting = step.done < step.total and step.total > 1
+            state = f"{step.task}, {step.done} of {step.total}" if counting else "Working"
             if listener.cancelled:
                 state = "Stopping"
                 button.configure(state="disabled")
             task.configure(text=state)
             self.root.title(f"{self.title} - {state}")
-            if step.done < step.total > 1:
+            if counting:
                 bar.configure(mode="determinate", value=100 * step.done / step.total)
             else:
                 bar.configure(mode="indeterminate", value=40 * seconds)
