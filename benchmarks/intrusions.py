@@ -89,15 +89,21 @@ def weighed(sex: str, sounds: dict, rounds: int, runner: voxlib.Runner) -> pd.Da
     return table
 
 
-def summary(table: pd.DataFrame, by: str) -> None:
-    """A pair that is refused only with the sound counts as moved."""
-    print(f"| {by.capitalize()} | Pairs | Within 0.5 | Refused | Innocent pairs lifted to 10 |")
+def summary(table: pd.DataFrame) -> None:
+    """A pair that is refused only with the sound counts as moved. One that is refused without it is left out."""
+    print("| Sound | Before, after or between: within 0.5 | Innocent pairs lifted to 10 ", end="")
+    print("| Over the speech: within 0.5 | Innocent pairs lifted to 10 |")
     print("| --- | --- | --- | --- | --- |")
-    for name, own in table.dropna(subset="before").groupby(by, sort=False):
-        within = ((own["after"] - own["before"]).abs() <= 0.5).mean()
-        lifted = (own["innocent"] & (own["before"] < 1) & (own["after"] >= 1)).sum()
-        print(f"| {name} | {len(own)} | {within:.0%} | {own['after'].isna().sum()} | {lifted} |")
-    print()
+    answered = table.dropna(subset="before")
+    for name, own in (*answered.groupby("kind", sort=False), ("all", answered)):
+        cells = []
+        for part in (own[own["place"] != "over"], own[own["place"] == "over"]):
+            within = ((part["after"] - part["before"]).abs() <= 0.5).mean()
+            innocent = part[part["innocent"] & (part["before"] < 1)]
+            cells += [f"{within:.0%} of {len(part)}", str((innocent["after"] >= 1).sum())]
+        print(f"| {name} | {' | '.join(cells)} |")
+    print(f"\nRefused as they are: {len(table) - len(answered)} of {len(table)} pairs.")
+    print(f"Refused only with the sound: {answered['after'].isna().sum()}.")
 
 
 def main() -> None:
@@ -117,8 +123,7 @@ def main() -> None:
     )
     if options.save:
         table.to_csv(options.save, index=False)
-    summary(table, "kind")
-    summary(table, "place")
+    summary(table)
 
 
 if __name__ == "__main__":

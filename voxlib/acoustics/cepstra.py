@@ -27,7 +27,7 @@ def root_cepstra(speech: Speech, spoken: Spans) -> Frames:
     Each filter's output is divided by its mean, which removes the gain and the microphone's response.
     """
     filters, count = (40, 18) if speech.band == TELEPHONE else (48, 24)
-    times, power = _filter_bank(speech, spoken, window=0.025, filters=filters, knee=_NEARLY_LINEAR)
+    times, power = filter_bank(speech, spoken, window=0.025, filters=filters, knee=_NEARLY_LINEAR)
     if not len(times):
         return np.empty((0, 2 * count), np.float32)
     level = 10 * np.log10(power.sum(axis=1))
@@ -42,7 +42,7 @@ def root_cepstra(speech: Speech, spoken: Spans) -> Frames:
 
 def mapped_mfccs(speech: Speech, spoken: Spans) -> Frames:
     """16 MFCCs of 20 ms and their deltas, each mapped to a normal distribution by its cumulative density."""
-    times, power = _filter_bank(speech, spoken, window=0.02, filters=26, knee=_MEL)
+    times, power = filter_bank(speech, spoken, window=0.02, filters=26, knee=_MEL)
     if not len(times):
         return np.empty((0, 32), np.float32)
     frames = _cepstra(power, np.log, slice(1, 17))[contains(spoken, times)]
@@ -52,7 +52,7 @@ def mapped_mfccs(speech: Speech, spoken: Spans) -> Frames:
     return frames
 
 
-def _filter_bank(
+def filter_bank(
     speech: Speech, spoken: Spans, *, window: float, filters: int, knee: float
 ) -> tuple[NDArray[np.float64], Frames]:
     """The times of the frames within a second of speech, and their power in triangular filters."""

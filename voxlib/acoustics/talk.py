@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from voxlib.acoustics.cepstra import _filter_bank
+from voxlib.acoustics.cepstra import filter_bank
 from voxlib.acoustics.excerpts import STEP, grid
 from voxlib.acoustics.pitch import SURVEY_COST, SURVEY_RATE
 from voxlib.acoustics.pitch_candidates import Search, find_candidates
@@ -105,7 +105,7 @@ class Talk:
 def talk_in(speech: Speech) -> Talk | None:
     """The frames in which someone speaks, or None if they would not fill two windows."""
     spoken = speech.spoken
-    times, power = _filter_bank(speech, spoken, window=0.025, filters=_FILTERS, knee=_KNEE)
+    times, power = filter_bank(speech, spoken, window=0.025, filters=_FILTERS, knee=_KNEE)
     kept = contains(spoken, times)
     if kept.sum() <= _LONGEST:
         return None

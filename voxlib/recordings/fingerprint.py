@@ -6,13 +6,14 @@ so two readings of one text by one speaker disagree in almost half of their bits
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxlib.recordings.model import Band, Speech
 from voxlib.recordings.reading import in_band
-from voxlib.recordings.spans import contains
+from voxlib.recordings.spans import contains, merge
 from voxlib.recordings.spectra import decibels, power_spectra
 
 Fingerprint = NDArray[np.uint32]
@@ -39,7 +40,9 @@ _NEIGHBOURS, _LEAST_WORDS = 4, 2
 def fingerprint(speech: Speech) -> Fingerprint:
     """One word per 16 ms from the start of the first span, and 0 wherever the speaker is not heard."""
     indices, words, powers = [], [], []
-    for times, power in power_spectra(in_band(speech, _BAND), window=_WINDOW, hop=_HOP):
+    # All frames lie on one grid, so that a copy is in step with its original in every span.
+    spans = merge(np.column_stack([np.ceil(speech.spans[:, 0] / _HOP) * _HOP, speech.spans[:, 1]]))
+    for times, power in power_spectra(replace(in_band(speech, _BAND), spans=spans), window=_WINDOW, hop=_HOP):
         strips = power[:, _FIRST_BIN : _FIRST_BIN + 33 * _STRIP_BINS].reshape(-1, 33, _STRIP_BINS).sum(axis=2)
         slopes = np.diff(strips, axis=1)
         words.append(np.packbits(slopes[_LAG:] > slopes[:-_LAG], axis=1).view("<u4").ravel())
