@@ -310,6 +310,6 @@ def _exchange(moves: Sequence[tuple[Path, Path]], folder: Path, run: Path) -> No
             raise
         held = target if source.is_relative_to(folder / _RUNS) else source
         raise InputError(
-            f"{held}: cannot be replaced ({error.strerror}). Close it in Excel or whichever program has it "
-            f"open, and run again. The earlier results are untouched, and the new ones are in {run}."
+            f"{held}: cannot be replaced ({error.strerror}). Close it in the program that has it open, "
+            f"and run again. The earlier results are untouched, and the new ones are in {run}."
         ) from error
