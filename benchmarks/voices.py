@@ -51,7 +51,7 @@ class Bench:
         who: list[Talker],
         shares: list[float],
         seconds: float,
-        channel: str,
+        channel: str | None,
         random: np.random.Generator,
     ) -> Conversation:
         voices = [read(talker.audio) for talker in who]
@@ -160,6 +160,19 @@ def counting(bench: Bench) -> None:
         print(f"peer, with its threshold set on these files at {alarms}% false alarms: noticed {noticed:.0%}")
 
 
+def sexes(bench: Bench) -> None:
+    """A man and a woman in 20 to 60 s, without the network."""
+    noticed = defaultdict(list)
+    for number in range(120 // bench.every):
+        random = np.random.default_rng([7, number])
+        style, channel = STYLES[number % 5 == 4], (None, *CHANNELS)[number % 4]
+        share, who = random.uniform(0.25, 0.5), bench.pick(2, style, 2, random)
+        speech = heard(bench.talk(who, [1 - share, share], random.uniform(20, 60), channel, random))
+        noticed[channel or "clean"].append(tell_voices(speech).count > 1)
+    for name, hits in noticed.items():
+        print(f"a man and a woman, {name}, cepstra: noticed in {sum(hits)} of {len(hits)}")
+
+
 def crowds(bench: Bench) -> None:
     for count, shares in ((3, [0.45, 0.3, 0.25]), (4, [0.3, 0.3, 0.2, 0.2])):
         counts = defaultdict(list)
@@ -248,7 +261,7 @@ def speed(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (counting, crowds, strays, meetings, speed, long)}
+    parts = {part.__name__: part for part in (counting, sexes, crowds, strays, meetings, speed, long)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; without any, all but long")
     parser.add_argument("--development", action="store_true", help="use the people that set the thresholds")

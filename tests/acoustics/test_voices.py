@@ -143,3 +143,10 @@ def test_posteriors_agree_with_the_sum_over_all_paths():
         steps = np.where(np.diff(path), change[1:] / 2, 1 - change[1:])
         expected[np.arange(5), path] += np.exp(evidence[np.arange(5), path].sum()) * steps.prod()
     np.testing.assert_allclose(_posteriors(evidence, change), expected / expected[0].sum(), rtol=1e-8)
+
+
+@pytest.mark.parametrize("woman", ["32-21631", "121-121726", "700-122866"])
+def test_a_man_and_a_woman_in_clean_speech_need_no_network(men, shared, woman):
+    voices = (men[0], read(shared / "speech" / "studio" / f"{woman}.opus"))
+    turns = [x[at * RATE : (at + 5) * RATE] / x.std() for at in (0, 5, 10) for x in voices]
+    assert tell_voices(heard(Conversation(np.concatenate(turns), ()))).count == 2

@@ -19,6 +19,8 @@ _SMALLEST = 0.15
 _AMPLE = 35.0
 #: A man's usual F0 lies below this many Hz, and a woman's above. `_CLEARLY` octaves from it leave no doubt.
 _BETWEEN_SEXES, _CLEARLY = 160.0, 0.25
+#: Two F0s are apart from this many octaves, if the lower is at most so many octaves above that border.
+_APART, _STILL_A_MAN = 0.35, 0.1
 #: The splits start from this many of the axes along which the windows vary most.
 _AXES = 3
 _ROUNDS = 8
@@ -35,6 +37,7 @@ class Rule:
             as when one person moves or a recording goes on after a break.
         sexes: that of the factor by which it may be smaller if their F0s are clearly a man's and a woman's.
         enough: with this many seconds a side is weighed as if it had `_SMALLEST` of the talk or more.
+        clarity: the logarithm of a factor for the recording's dynamic range, unless the sides' F0s are apart.
     """
 
     distance: float
@@ -42,6 +45,7 @@ class Rule:
     drift: float
     sexes: float
     enough: float
+    clarity: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -151,17 +155,18 @@ def _strength(windows: Windows, side: Flags, rule: Rule) -> float:
     leaning -= leaning.mean()
     persistence = max(0.0, float(leaning[1:] @ leaning[:-1] / (leaning @ leaning + 1e-12)))
     lack = max(1.0, _AMPLE / windows.seconds.sum())
-    allowance = rule.drift * persistence - rule.sexes * _man_and_woman(windows.pitch, side)
+    allowance = rule.drift * persistence + _pitch_allowance(windows.pitch, side, rule)
     return float(_distance(windows, side, rule) / (rule.distance * lack**rule.scarcity * math.exp(allowance)))
 
 
-def _man_and_woman(pitch: Floats, side: Flags) -> float:
-    """From 0 to 1, how clearly one side's F0 is a man's and the other's a woman's."""
+def _pitch_allowance(pitch: Floats, side: Flags, rule: Rule) -> float:
+    """The natural logarithm of the factor on the needed distance that depends on the sides' F0s."""
     voiced = [pitch[rows & np.isfinite(pitch)] for rows in (side, ~side)]
     if not all(map(len, voiced)):
-        return 0.0
+        return rule.clarity
     low, high = sorted(float(np.median(values)) - math.log2(_BETWEEN_SEXES) for values in voiced)
-    return float(np.clip(min(-low, high) / _CLEARLY, 0, 1))
+    apart = min(1.0, (high - low) / _APART) if low < _STILL_A_MAN else 0.0
+    return rule.clarity * (1 - apart) - rule.sexes * float(np.clip(min(-low, high) / _CLEARLY, 0, 1))
 
 
 def _settled(windows: Windows, labels: Indices) -> Indices:

@@ -23,6 +23,8 @@ _ON_A_CALL = 0.71
 #: `Talk.steadiness` is above its usual value, and for each dB by which `Talk.dynamic_range` is above its own.
 _PER_STEADINESS, _USUAL_STEADINESS = 2.2, 0.3
 _PER_DECIBEL, _USUAL_RANGE = 0.045, 20.0
+#: A dynamic range of this many dB is that of clean speech, and more changes nothing.
+_CLEAN_RANGE = 28.0
 #: A window counts in full within this many dB of the usual level, and hardly at all from twice as many.
 _LEVEL_SPREAD = 5.0
 #: Beside the cepstra, an octave of F0 counts as this distance, up to so many octaves from the median.
@@ -105,10 +107,13 @@ def _by_cepstra(speech: Speech, talk: Talk) -> tuple[Windows, Rule]:
     squares = (vectors**2).sum(axis=1) + 1e-12
     vectors *= np.sqrt(np.minimum(1, _FURTHEST * np.median(squares) / squares))[:, None]
     # Noise and codecs blur all differences, those within one voice too. Reverberation sharpens them.
-    clarity = _PER_STEADINESS * (talk.steadiness - _USUAL_STEADINESS)
-    clarity += _PER_DECIBEL * (talk.dynamic_range - _USUAL_RANGE)
-    distance = _CEPSTRA.distance * math.exp(clarity) * (_ON_A_CALL if talk.call else 1)
-    return Windows(vectors, _weights(talk), talk.window_seconds, pitch), replace(_CEPSTRA, distance=distance)
+    sharpness = math.exp(_PER_STEADINESS * (talk.steadiness - _USUAL_STEADINESS))
+    rule = replace(
+        _CEPSTRA,
+        distance=_CEPSTRA.distance * sharpness * (_ON_A_CALL if talk.call else 1),
+        clarity=_PER_DECIBEL * (min(talk.dynamic_range, _CLEAN_RANGE) - _USUAL_RANGE),
+    )
+    return Windows(vectors, _weights(talk), talk.window_seconds, pitch), rule
 
 
 def _unusual_level(talk: Talk) -> Floats:
