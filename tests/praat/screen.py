@@ -54,6 +54,9 @@ class Screen:
     def do(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, timeout=180)
+        # A search breaks off when a window closes during it, which must not pass for finding nothing.
+        if arguments[0] == "search" and "BadWindow" in done.stderr:
+            return self.do(*arguments)
         return done.stdout.split()
 
     def find(self, title):
