@@ -90,7 +90,7 @@ def weighed(sex: str, sounds: dict, rounds: int, runner: voxlib.Runner) -> pd.Da
 
 
 def summary(table: pd.DataFrame) -> None:
-    """A pair that is refused only with the sound counts as moved. One that is refused without it is left out."""
+    """A pair that is refused only with the sound counts as moved. One that is refused anyway is left out."""
     print("| Sound | Before, after or between: within 0.5 | Innocent pairs lifted to 10 ", end="")
     print("| Over the speech: within 0.5 | Innocent pairs lifted to 10 |")
     print("| --- | --- | --- | --- | --- |")
