@@ -94,7 +94,7 @@ def test_the_results_hold_exactly_what_was_used(cli, talk, sources, tmp_path):
 def test_her_declaration_is_followed_printed_and_verified(cli, talk, sources, tmp_path):
     sides = ("--questioned", talk, "--known", sources[1], "--out", tmp_path / "out", *QUICK)
     assert cli("compare", *sides, "--one-speaker").status == 0
-    assert "declares that it has only one speaker. The program had estimated 2" in first_page(
+    assert "only one person speaks in the part that was used. The program had estimated 2" in first_page(
         tmp_path / "out"
     )
     assert cli("verify", tmp_path / "out", "--jobs", "1").status == 0

@@ -75,7 +75,7 @@ def exhibit_blocks(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
         if warnings := exhibit.surveyed.quality.warnings:
             yield Bullets(warnings)
     yield Text(
-        "For each recording, the folder `speech` beside this report holds a WAV file of exactly the speech "
+        "For each recording, the folder 'speech' beside this report holds a WAV file of exactly the speech "
         "that was used, and a TextGrid that says what was left out and why.",
         "note",
     )

@@ -43,10 +43,13 @@ def limitations(comparison: Comparison) -> list[str]:
 
 
 def _voices(one: Surveyed) -> Iterator[str]:
+    overruled = one.recording.one_speaker and one.voices.count > 1
     if one.recording.one_speaker:
-        doubt = f" The program had estimated {one.voices.count} voices." if one.voices.count > 1 else ""
-        yield f"The examiner has listened to {one.name}, and declares that it has only one speaker.{doubt}"
-    elif len(one.voices.stray):
+        yield (
+            f"The examiner has listened to {one.name}, and declares that only one person speaks in the part "
+            "that was used." + (f" The program had estimated {one.voices.count} voices." if overruled else "")
+        )
+    if len(one.voices.stray) and not overruled:
         times = listed(f"{start:.1f} to {end:.1f} s" for start, end in one.voices.stray.tolist())
         place = f"the turns of {one.turn} in {one.name}" if one.turn else one.name
         yield (
