@@ -50,8 +50,9 @@ FULL_PLAN = Plan(n_formants=5, lowest=4500, typical=5500, highest=7000, top=WIDE
 CUT_PLAN = Plan(n_formants=4.5, lowest=4050, typical=4950, highest=6300, top=5500)
 TELEPHONE_PLAN = Plan(n_formants=3.5, lowest=3200, typical=3700, highest=4000, top=TELEPHONE.high)
 
-#: A signal counts as cut if it is this many dB weaker in the second range than in the first.
-_CUT_DEPTH, _BELOW_CUT, _ABOVE_CUT = 40.0, (4000, 5000), (5600, 6000)
+#: A signal counts as cut if it is this many dB weaker in the second range than in the first. A dull but
+#: whole recording can reach 41 dB, and one that was sampled at 11025 Hz has over 70 dB.
+_CUT_DEPTH, _BELOW_CUT, _ABOVE_CUT = 48.0, (4000, 5000), (5600, 6000)
 
 
 @dataclass(frozen=True)
