@@ -16,7 +16,7 @@ from voxlib.recordings.model import Speech
 from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, total
 
 _NETWORK = Rule(distance=0.225, scarcity=0.7, drift=0.45, sexes=0.0, enough=30.0)
-_CEPSTRA = Rule(distance=0.041, scarcity=1.0, drift=1.0, sexes=0.4, enough=math.inf)
+_CEPSTRA = Rule(distance=0.038, scarcity=1.0, drift=1.0, sexes=0.4, enough=math.inf)
 #: All voices are more alike in the telephone band, so there they need only this part of the distance.
 _ON_A_CALL = 0.71
 #: The natural logarithm of the cepstral distance that is needed rises by this much for each unit by which
