@@ -92,6 +92,8 @@ def prepare(command):
     """What the reader has done, or has not yet done, when the page gives this command."""
     if command.startswith("manifest"):
         Path(command.split()[-1]).unlink(missing_ok=True)
+    elif command == "segment population.csv":
+        shutil.copy("men.csv", "population.csv")  # With the sessions filled in.
     elif command.startswith("process"):
         Path("call.wav").rename("call.amr")
     elif command.startswith(("segment call.wav", "segment interview.wav --transcript")):

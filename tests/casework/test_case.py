@@ -105,11 +105,12 @@ def test_a_saved_version_1_case_from_windows_runs_and_prints_its_wording(voices,
     assert pages[0].images
 
 
-def test_a_rerun_keeps_to_its_systems_and_says_what_changed(case, monkeypatch):
+def test_a_rerun_keeps_to_its_systems_and_says_what_changed(case, monkeypatch, shared):
     first = run(case)
     assert "neural" in first.lineup.absent
 
-    monkeypatch.setattr("voxlib.casework.trials.lineup.find_model", lambda *_: (case / "case.toml", "a" * 64))
+    network = (shared / "models/campplus.onnx", "a" * 64)
+    monkeypatch.setattr("voxlib.casework.trials.lineup.find_model", lambda *_: network)
     (case / "case.toml").write_text(SMALL.replace("end = 3", "end = 2", 1), encoding="utf-8")
     second = run(case)
     assert list(second.lineup.systems) == list(first.lineup.systems)

@@ -140,7 +140,8 @@ def test_a_call_is_simulated_on_a_studio_population_or_refused(weigh, voices, tm
 @pytest.mark.parametrize("speed", [0.5, 2.2])
 def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_path, speed):
     first, second = (
-        rewritten(one, tmp_path / one.name, speed=speed) for one in (voices.questioned, voices.known[0])
+        recording(rewritten(one, tmp_path / one.name, speed=speed), one_speaker=True)
+        for one in (voices.questioned, voices.known[0])
     )
     finding = weigh(first, [second], systems="stationary")
     assert "far outside the population" in finding.unsuitable or finding.at_edge
