@@ -89,7 +89,7 @@ def systems() -> None:
 
 
 def left_out_pairs(sex: str) -> pd.DataFrame:
-    """Real calls of speakers outside the population, weighed against its studio recordings alone."""
+    """Calls of speakers outside the population, weighed against its studio recordings alone."""
     rows = pd.read_csv(SPEECH / f"{sex}.csv", dtype=str)
     rows["audio"] = [str(SPEECH / name) for name in rows["audio"]]
     sessions = rows.groupby("speaker")["session"].nunique()
@@ -122,7 +122,7 @@ def simulated() -> None:
     # A pair that is refused counts as an LR of 1.
     cost = cell(lambda sex: cllr(pairs[sex]["log10_lr"].fillna(0), pairs[sex]["same"]))
     refused = cell(lambda sex: 100 * pairs[sex]["log10_lr"].isna().mean(), 1)
-    print("| Real calls, left out of the population | Cllr | Pairs refused (%) |\n| --- | --- | --- |")
+    print("| Simulated calls, left out of the population | Cllr | Pairs refused (%) |\n| --- | --- | --- |")
     print(f"| with the network, population of studio recordings only | {cost} | {refused} |")
 
 

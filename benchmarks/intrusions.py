@@ -100,7 +100,7 @@ def summary(table: pd.DataFrame) -> None:
         for part in (own[own["place"] != "over"], own[own["place"] == "over"]):
             within = ((part["after"] - part["before"]).abs() <= 0.5).mean()
             innocent = part[part["innocent"] & (part["before"] < 1)]
-            cells += [f"{within:.0%} of {len(part)}", str((innocent["after"] >= 1).sum())]
+            cells += [f"{within:.1%} of {len(part)}", str((innocent["after"] >= 1).sum())]
         print(f"| {name} | {' | '.join(cells)} |")
     print(f"\nRefused as they are: {len(table) - len(answered)} of {len(table)} pairs.")
     print(f"Refused only with the sound: {answered['after'].isna().sum()}.")
