@@ -14,11 +14,11 @@ import soundfile
 
 import voxlib
 from benchmarks.nuclei import recordings
-from voxlib.recordings.labels import Label, spans_of
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
 from voxlib.recordings.spans import Spans, intersect, merge, total
+from voxlib.recordings.textgrids.labels import Label, spans_of
+from voxlib.recordings.textgrids.marks import read_marks
 
 NAMES = ("CALLER", "OFFICER")
 #: The numbers of words that a turn may have.

@@ -20,7 +20,7 @@ from scipy import signal
 import voxlib
 from benchmarks.material import SPEECH
 from benchmarks.sounds import RATE, SOUNDS
-from voxlib.recordings.filters import Samples
+from voxlib.recordings.audio.filters import Samples
 
 SYSTEMS = ("pitch", "stationary", "long-term-formants", "gmm-ubm")
 PLACES = ("before", "after", "between", "over")

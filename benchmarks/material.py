@@ -7,7 +7,7 @@ import soundfile
 import soxr
 import tgt
 
-from voxlib.recordings.textgrid import read_textgrid, write_textgrid
+from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SPEECH, MODEL = SHARED / "speech", SHARED / "models" / "campplus.onnx"

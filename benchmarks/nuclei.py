@@ -13,9 +13,9 @@ from benchmarks.material import SPEECH
 from voxlib.annotation.draft import annotate
 from voxlib.annotation.material import material
 from voxlib.annotation.transcript import Transcript
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import contains, merge
+from voxlib.recordings.textgrids.marks import read_marks
 
 #: Vowels of at least this many seconds ought to be found.
 LONG = 0.06

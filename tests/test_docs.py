@@ -16,8 +16,8 @@ import typer
 from voxlib.casework.demo.synthetic import make_voices
 from voxlib.casework.settings import Settings, read_settings
 from voxlib.cli.main import app
-from voxlib.recordings.inventory import choose_inventory
-from voxlib.recordings.textgrid import read_textgrid, write_textgrid
+from voxlib.recordings.textgrids.inventory import choose_inventory
+from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid
 from voxlib.systems.registry import SYSTEMS
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -26,8 +26,8 @@ _MODULES = {
         "nonparametric_interval",
         "parametric_interval",
     ),
-    "statement": ("Statement", "court_statement", "round_lr"),
-    "verbal": ("Scale", "read_scale"),
+    "report.statement": ("Statement", "court_statement", "round_lr"),
+    "report.verbal": ("Scale", "read_scale"),
     "weighing": ("Weighed", "Weigher", "cross_validate"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from validation import findings
 from validation.arrays import labels
 from validation.errors import InputError
 from validation.metrics import Metrics
 from validation.performance import Performance
+from validation.report import findings
 from validation.report.blocks import Block
 
 _USED = ["log10_lr", "same_speaker", "log10_lr_unbounded", "group"]

@@ -13,13 +13,13 @@ import pandas as pd
 from validation.arrays import Bools, Floats, encode, floats
 from validation.assessment import Assessment, assess
 from validation.errors import InputError
-from validation.files import write_json
+from validation.files.disk import write_json
+from validation.files.runs import check_folder, publish
+from validation.files.tables import write_csv
+from validation.files.trial_table import SPEAKERS, read_trials
 from validation.folds import assign_folds
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
 from validation.report.write import documents
-from validation.runs import check_folder, publish
-from validation.tables import write_csv
-from validation.trial_table import SPEAKERS, read_trials
 from validation.weighing import FUSED, cross_validate
 
 FORMAT_VERSION = 1

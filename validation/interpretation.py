@@ -17,8 +17,8 @@ from validation.bounds import elub
 from validation.density import MIN_OWN_SESSIONS, Normal, density_log10_lr, pool_target
 from validation.errors import InputError, UnsuitableError
 from validation.report.blocks import Block, Chart, Charts, Facts, Series, Table
-from validation.statement import round_lr
-from validation.verbal import Scale, read_scale
+from validation.report.statement import round_lr
+from validation.report.verbal import Scale, read_scale
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def make_manifest(folder: str | Path, out: str | Path, *, pattern: str | None = 
     Returns:
         The recordings, in the manifest's order.
     """
-    from voxlib.recordings import listing
+    from voxlib.recordings.manifests import listing
 
     return listing.make_manifest(Path(folder), Path(out), pattern=pattern)
 

@@ -23,7 +23,7 @@ import platformdirs
 from numpy.typing import NDArray
 
 from validation.errors import InputError
-from validation.files import atomic
+from validation.files.disk import atomic
 from voxlib.version import __version__
 
 Arrays = dict[str, NDArray[Any]]

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 import soundfile
 
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
+from voxlib.recordings.textgrids.marks import read_marks
 
 
 @dataclass

@@ -5,9 +5,9 @@ import soundfile
 import tgt
 
 from voxlib.annotation.segmentation import segment
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
-from voxlib.recordings.textgrid import read_textgrid, write_textgrid
+from voxlib.recordings.textgrids.marks import read_marks
+from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid
 
 
 def marks_of(clip, grid=None, **choices):

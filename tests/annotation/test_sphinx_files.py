@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from voxlib.annotation import sphinx_files
-from voxlib.recordings.textgrid import read_textgrid
+from voxlib.recordings.textgrids.textgrid import read_textgrid
 
 WITHOUT_EXTRAS = """
 import importlib, importlib.metadata, pkgutil, sys

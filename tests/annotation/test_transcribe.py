@@ -8,9 +8,9 @@ import tgt
 
 from tests.conftest import require
 from voxlib.annotation.transcript import read_transcript
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
-from voxlib.recordings.textgrid import write_textgrid
+from voxlib.recordings.textgrids.marks import read_marks
+from voxlib.recordings.textgrids.textgrid import write_textgrid
 
 TINY = "openai/whisper-tiny"
 

@@ -13,11 +13,11 @@ from voxlib.annotation.alignment import Alignment
 from voxlib.annotation.naming import from_transcript
 from voxlib.annotation.turns import lettered, write_turns
 from voxlib.casework.report.tempo import tempo
-from voxlib.recordings.activity import Activity
-from voxlib.recordings.marks import read_marks
+from voxlib.recordings.detection.activity import Activity
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import contains, intersect, merge, total
-from voxlib.recordings.textgrid import read_textgrid, write_tiers
+from voxlib.recordings.textgrids.marks import read_marks
+from voxlib.recordings.textgrids.textgrid import read_textgrid, write_tiers
 
 
 class Call:

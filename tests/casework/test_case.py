@@ -10,8 +10,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 import voxlib
-from validation.runs import changed_files, read_audit
-from validation.toml_files import read_toml
+from validation.files.runs import changed_files, read_audit
+from validation.files.toml_files import read_toml
 from voxlib.casework.case import TEMPLATE, Case
 
 SAVED = Path(__file__).with_name("data") / "case-v1"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
-from validation.runs import read_audit
+from validation.files.runs import read_audit
 from voxlib.casework.demo import demonstration
 
 

@@ -17,7 +17,7 @@ from voxlib.recordings.model import TELEPHONE, WIDE, Recording
 from voxlib.recordings.reading import load
 from voxlib.recordings.simulation import CONDITIONS, simulate
 from voxlib.recordings.spans import total
-from voxlib.recordings.textgrid import read_textgrid, write_textgrid, write_tiers
+from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid, write_tiers
 from voxlib.runner import Runner
 
 

@@ -17,9 +17,9 @@ from voxlib.casework.report.case import case_report
 from voxlib.casework.report.exhibits import read_exhibits
 from voxlib.casework.report.limitations import limitations
 from voxlib.casework.report.tempo import tempo
-from voxlib.recordings.marks import Marks
 from voxlib.recordings.model import Vowel
-from voxlib.recordings.tiers import Label
+from voxlib.recordings.textgrids.marks import Marks
+from voxlib.recordings.textgrids.tiers import Label
 
 PITCH = voxlib.Settings(systems=["pitch"])
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from validation.runs import changed_files
+from validation.files.runs import changed_files
 
 
 def contents(folder):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import voxlib
-from validation.files import sha256
+from validation.files.disk import sha256
 from voxlib.cache import Cache
 
 CASE = """reference = "1"

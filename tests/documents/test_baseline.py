@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from validation.baseline import Criteria, check_criteria, compare_runs
+from validation.files.baseline import Criteria, check_criteria, compare_runs
+from validation.files.runs import hash_inputs, publish, write_json
+from validation.files.tables import write_csv
 from validation.report.blocks import Report
 from validation.report.write import documents
-from validation.runs import hash_inputs, publish, write_json
-from validation.tables import write_csv
 
 TRIALS = pd.DataFrame(
     {

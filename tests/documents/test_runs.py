@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from validation.errors import InputError
-from validation.files import write_json
-from validation.runs import changed_files, check_folder, publish, read_audit
+from validation.files.disk import write_json
+from validation.files.runs import changed_files, check_folder, publish, read_audit
 
 
 def run(folder, text, names=("report.pdf", "workbook.xlsx"), inputs=()):

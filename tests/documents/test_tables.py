@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from validation import table_sources
-from validation.baseline import compare_runs
 from validation.errors import InputError
-from validation.files import write_json
-from validation.formulas import restored
-from validation.runs import publish
-from validation.tables import read_table, write_csv
+from validation.files import table_sources
+from validation.files.baseline import compare_runs
+from validation.files.disk import write_json
+from validation.files.formulas import restored
+from validation.files.runs import publish
+from validation.files.tables import read_table, write_csv
 
 
 @pytest.fixture
@@ -57,7 +57,9 @@ def test_a_table_reads_alike_however_it_was_saved(read, text, lines, encoding):
     ],
 )
 def test_the_computers_own_code_page(read, monkeypatch, encoding, names):
-    monkeypatch.setattr("validation.files.CODE_PAGE", encoding if encoding.startswith("cp") else "cp1252")
+    monkeypatch.setattr(
+        "validation.files.disk.CODE_PAGE", encoding if encoding.startswith("cp") else "cp1252"
+    )
     assert read("speaker;start\n" + ";1\n".join(names), encoding).frame["speaker"].tolist() == names
 
 
@@ -181,7 +183,7 @@ def test_a_long_sheet_on_a_full_disk_gives_one_message(tmp_path):
     code = """
 import pathlib, resource, sys
 from validation.errors import InputError
-from validation.workbook_files import new_workbook
+from validation.files.workbook_files import new_workbook
 resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
 try:
     with new_workbook(pathlib.Path(sys.argv[1]), write_only=True) as book:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from validation.errors import InputError
-from validation.toml_files import read_toml, write_toml
+from validation.files.toml_files import read_toml, write_toml
 
 
 class Exhibit(BaseModel):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from voxlib.praat.install import install, preferences_folders
-from voxlib.recordings.templates import shipped_names
+from voxlib.recordings.textgrids.templates import shipped_names
 from voxlib.resources import shipped
 
 TALLY = ("tally.praat", "", "", "", "questioned.TextGrid")

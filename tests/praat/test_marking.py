@@ -4,9 +4,9 @@ import parselmouth
 import pytest
 from parselmouth.praat import call
 
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
-from voxlib.recordings.textgrid import read_textgrid
+from voxlib.recordings.textgrids.marks import read_marks
+from voxlib.recordings.textgrids.textgrid import read_textgrid
 
 
 def labels(path, tier):

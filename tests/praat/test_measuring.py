@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from parselmouth.praat import call
 from pypdf import PdfReader
 
-from validation.runs import changed_files, read_audit
+from validation.files.runs import changed_files, read_audit
 from voxlib.casework.measuring import measure
 from voxlib.praat.exchange import write_table
 from voxlib.recordings.model import Recording

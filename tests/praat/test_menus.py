@@ -4,8 +4,8 @@ import pytest
 from pypdf import PdfReader
 
 from tests.praat.screen import BUTTONS_X, INFO, INTERVAL_MENU, OBJECTS, VIEW_AND_EDIT
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
+from voxlib.recordings.textgrids.marks import read_marks
 
 EDITOR = r"^2\. TextGrid"
 #: Where this field lies in the form of Compare.

@@ -7,10 +7,10 @@ import tgt
 
 from benchmarks.dialogues import make_dialogue
 from tests.praat.screen import INTERVAL_MENU
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import intersect, total
-from voxlib.recordings.textgrid import read_textgrid
+from voxlib.recordings.textgrids.marks import read_marks
+from voxlib.recordings.textgrids.textgrid import read_textgrid
 
 EDITOR = r"^2\. TextGrid"
 #: The commands, counted from the end of the menu Interval.

@@ -5,7 +5,7 @@ import tgt
 
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
-from voxlib.recordings.textgrid import write_textgrid
+from voxlib.recordings.textgrids.textgrid import write_textgrid
 
 
 @pytest.fixture

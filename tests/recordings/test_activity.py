@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 
 import voxlib
 from benchmarks.sounds import RATE, SOUNDS
-from voxlib.recordings.activity import _SWITCH, _best_path, find_activity
-from voxlib.recordings.filters import band_pass
+from voxlib.recordings.audio.filters import band_pass
+from voxlib.recordings.detection.activity import _SWITCH, _best_path, find_activity
+from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.model import TELEPHONE, Recording, Speech
 from voxlib.recordings.quality import measure_quality
 from voxlib.recordings.reading import load
-from voxlib.recordings.sound_kinds import Kind
 from voxlib.recordings.spans import covered, intersect, merge, subtract, total
-from voxlib.recordings.textgrid import write_tiers
+from voxlib.recordings.textgrids.textgrid import write_tiers
 
 AFRESH = voxlib.Runner(jobs=1, cache=None)
 

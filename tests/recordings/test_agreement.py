@@ -9,12 +9,12 @@ import pytest
 
 from benchmarks.agreement import degraded, interrupted, shifted, sound
 from validation.errors import InputError
-from voxlib.recordings.agreement import check_agreement, find_misfit
-from voxlib.recordings.audio import read_audio
+from voxlib.recordings.audio.samples import read_audio
 from voxlib.recordings.choices import ChoiceError
-from voxlib.recordings.marks import Marks, read_marks
 from voxlib.recordings.model import Recording, Vowel
 from voxlib.recordings.spans import merge
+from voxlib.recordings.textgrids.agreement import check_agreement, find_misfit
+from voxlib.recordings.textgrids.marks import Marks, read_marks
 
 
 def read(path):

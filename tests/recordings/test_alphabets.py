@@ -5,8 +5,8 @@ import unicodedata
 import pytest
 
 from voxlib.recordings.choices import ChoiceError
-from voxlib.recordings.inventory import read_tier
-from voxlib.recordings.labels import Label
+from voxlib.recordings.textgrids.inventory import read_tier
+from voxlib.recordings.textgrids.labels import Label
 
 
 def read(text, inventory=None):

@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from validation.errors import InputError
-from voxlib.recordings import audio, spans
-from voxlib.recordings.audio import read_audio
+from voxlib.recordings import spans
+from voxlib.recordings.audio import samples as audio
+from voxlib.recordings.audio.samples import read_audio
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
 from voxlib.recordings.reading import identity, in_band, input_files, load
 

@@ -12,7 +12,7 @@ import tgt
 from validation.errors import InputError
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
-from voxlib.recordings.textgrid import read_textgrid, read_with_warnings, write_textgrid
+from voxlib.recordings.textgrids.textgrid import read_textgrid, read_with_warnings, write_textgrid
 
 
 def cases(folder):

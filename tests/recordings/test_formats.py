@@ -10,8 +10,8 @@ import pytest
 import soundfile
 
 from validation.errors import InputError
-from voxlib.recordings.audio import read_audio
-from voxlib.recordings.manifest import gather
+from voxlib.recordings.audio.samples import read_audio
+from voxlib.recordings.manifests.manifest import gather
 
 TONE = 0.4 * np.sin(2 * np.pi * 440 * np.arange(16320) / 16000)
 

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from validation.errors import InputError
-from voxlib.recordings.audio import read_audio
-from voxlib.recordings.timeline import Frame, Timeline
+from voxlib.recordings.audio.samples import read_audio
+from voxlib.recordings.audio.timeline import Frame, Timeline
 
 RATE = 16000
 TIME = np.arange(7 * RATE) / RATE

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from validation.errors import InputError
-from voxlib.recordings.manifest import gather, read_manifest, read_pairs
+from voxlib.recordings.manifests.manifest import gather, read_manifest, read_pairs
 
 CLEAN = "audio,speaker,session,sex,start\n007/a.wav,007,1,M,1.5\n007/s2/ž.wav,007,2,M,\n8/c.FLAC,8,,F,\n"
 

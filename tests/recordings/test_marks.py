@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from parselmouth.praat import call
 
 from validation.errors import InputError
-from voxlib.recordings.inventory import choose_inventory
-from voxlib.recordings.marks import read_marks, tally
 from voxlib.recordings.model import Recording
-from voxlib.recordings.templates import new_textgrid, shipped_names
-from voxlib.recordings.textgrid import displayed, read_textgrid, write_textgrid
+from voxlib.recordings.textgrids.inventory import choose_inventory
+from voxlib.recordings.textgrids.marks import read_marks, tally
+from voxlib.recordings.textgrids.templates import new_textgrid, shipped_names
+from voxlib.recordings.textgrids.textgrid import displayed, read_textgrid, write_textgrid
 
 PHONES = [(1, 1.2, "a"), (2, 2.4, "i"), (3.9, 4.05, "u"), (5, 5.2, "e"), (8, 8.3, "a"), (9.5, 9.6, "o")]
 INTERVIEW = {"Turns": [(0, 4, "Suspect"), (4, 7, "officer"), (7, 9, "suspect ")], "phones": PHONES}

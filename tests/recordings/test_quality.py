@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from voxlib.recordings.activity import find_activity
-from voxlib.recordings.filters import resample
+from voxlib.recordings.audio.filters import resample
+from voxlib.recordings.detection.activity import find_activity
 from voxlib.recordings.fingerprint import find_copies, fingerprint
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
 from voxlib.recordings.quality import measure_quality

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from validation.errors import InputError
 from voxlib.recordings.choices import ChoiceError
-from voxlib.recordings.marks import read_marks
 from voxlib.recordings.model import Recording
-from voxlib.recordings.textgrid import read_textgrid, write_tiers
-from voxlib.recordings.tiers import select, tiers_of
+from voxlib.recordings.textgrids.marks import read_marks
+from voxlib.recordings.textgrids.textgrid import read_textgrid, write_tiers
+from voxlib.recordings.textgrids.tiers import select, tiers_of
 
 WORDS, OTHER_WORDS = [(1, 1.9, "I"), (2.1, 3, "see")], [(5, 6.5, "who"), (6.5, 8, "is")]
 PHONES, OTHER_PHONES = [(1, 1.9, "a"), (2.1, 2.5, "s"), (2.5, 3, "i")], [(5, 6.5, "u"), (6.5, 8, "ɪ")]

@@ -9,8 +9,8 @@ from scipy.stats import norm
 from validation.density import Normal, density_log10_lr, pool_target
 from validation.errors import InputError, UnsuitableError
 from validation.interpretation import OwnScores, interpret, odds_table, score_table
-from validation.statement import court_statement, round_lr
-from validation.verbal import DEFAULT_SCALE, read_scale
+from validation.report.statement import court_statement, round_lr
+from validation.report.verbal import DEFAULT_SCALE, read_scale
 
 TARGETS, OTHERS = [2.0, 4.0, 6.0], [-6.0, -3.0, 0.0]
 SCALE = read_scale()

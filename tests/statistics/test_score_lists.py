@@ -6,7 +6,7 @@ import pytest
 
 from validation.errors import InputError
 from validation.evaluate import evaluate
-from validation.trial_table import read_trials
+from validation.files.trial_table import read_trials
 
 RANDOM = np.random.default_rng(0)
 TRIALS = [

@@ -14,7 +14,7 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Paragraph
 
 from validation.errors import InputError
-from validation.files import atomic
+from validation.files.disk import atomic
 from validation.report import blocks, fonts
 from validation.report.fonts import ACCENT, BOLD, INK, MUTED, REGULAR, RULE, TINT, printable, shortened, wrap
 from validation.report.formats import columns_of

@@ -10,12 +10,12 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import get_column_letter, quote_sheetname
 from openpyxl.worksheet.hyperlink import Hyperlink
 
+from validation.files.tables import write_csv
+from validation.files.workbook_files import new_workbook
 from validation.report import blocks
 from validation.report.formats import Value, columns_of, decimals_for, native, needs_own_format
 from validation.report.sheets import add_styles, cell, clean, set_widths, sheet_name
 from validation.report.workbook_charts import write_chart
-from validation.tables import write_csv
-from validation.workbook_files import new_workbook
 
 #: Far below Excel's 1,048,576, since a longer sheet is slow to write and to open.
 MAX_ROWS = 50_000

@@ -1,4 +1,4 @@
-"""A report's two documents, as `validation.runs.publish` takes them.
+"""A report's two documents, as `validation.files.runs.publish` takes them.
 
 Each writer imports its library when it runs, so that a process pays only for the one that it writes.
 """

@@ -19,8 +19,8 @@ from voxlib.acoustics.formants import N_FORMANTS, PRE_EMPHASIS, WINDOW, Plan, an
 from voxlib.acoustics.frames import FRAME, PARAMETERS, frame_parameters, frame_times
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.acoustics.settings import AcousticSettings
-from voxlib.recordings.inventory import UNKNOWN_VOWEL
 from voxlib.recordings.model import Speech, Vowel
+from voxlib.recordings.textgrids.inventory import UNKNOWN_VOWEL
 
 #: Where the points of a track lie, as fractions of the token's duration.
 TRACK_POSITIONS = np.arange(1, 10) / 10

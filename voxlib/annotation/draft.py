@@ -18,10 +18,10 @@ from voxlib.annotation.sphinx_files import release
 from voxlib.annotation.transcript import Transcript, read_transcript
 from voxlib.annotation.turns import LETTERS, METHODS, Turns, lettered, put_turns, sign, turns_tier
 from voxlib.recordings.choices import fold
-from voxlib.recordings.inventory import UNKNOWN_VOWEL
-from voxlib.recordings.labels import SPEECH, spans_of
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import Spans, contains, total
+from voxlib.recordings.textgrids.inventory import UNKNOWN_VOWEL
+from voxlib.recordings.textgrids.labels import SPEECH, spans_of
 
 
 @dataclass(frozen=True)

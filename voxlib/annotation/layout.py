@@ -9,11 +9,11 @@ from voxlib.annotation.alignment import Alignment
 from voxlib.annotation.material import Grid
 from voxlib.annotation.turns import Turns
 from voxlib.recordings.choices import fold
-from voxlib.recordings.labels import Tier
 from voxlib.recordings.spans import contains, merge
-from voxlib.recordings.templates import new_textgrid
-from voxlib.recordings.textgrid import interval_tier
-from voxlib.recordings.tiers import tiers_of
+from voxlib.recordings.textgrids.labels import Tier
+from voxlib.recordings.textgrids.templates import new_textgrid
+from voxlib.recordings.textgrids.textgrid import interval_tier
+from voxlib.recordings.textgrids.tiers import tiers_of
 
 #: The tier for the places that the examiner should check first.
 DOUBTS = "draft comments"

@@ -9,16 +9,16 @@ import tgt
 
 from validation.errors import InputError
 from voxlib.annotation.pieces import pieces
-from voxlib.recordings.activity import Activity, find_activity
-from voxlib.recordings.inventory import UNKNOWN_VOWEL
-from voxlib.recordings.labels import SPEECH, Tier, spans_of
-from voxlib.recordings.marks import find_textgrid, read_marks, stretch_of
+from voxlib.recordings.detection.activity import Activity, find_activity
+from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.model import Recording, Speech
 from voxlib.recordings.reading import load
-from voxlib.recordings.sound_kinds import Kind
 from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, widen
-from voxlib.recordings.textgrid import read_textgrid
-from voxlib.recordings.tiers import everyone_in, holds_phones, tiers_of
+from voxlib.recordings.textgrids.inventory import UNKNOWN_VOWEL
+from voxlib.recordings.textgrids.labels import SPEECH, Tier, spans_of
+from voxlib.recordings.textgrids.marks import find_textgrid, read_marks, stretch_of
+from voxlib.recordings.textgrids.textgrid import read_textgrid
+from voxlib.recordings.textgrids.tiers import everyone_in, holds_phones, tiers_of
 
 #: The seconds that the pieces keep on each side of the speech.
 _MARGIN = 1.5

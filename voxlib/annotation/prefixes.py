@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from voxlib.recordings.choices import fold
-from voxlib.recordings.tier_names import is_party
+from voxlib.recordings.textgrids.tier_names import is_party
 
 #: Words by which a remark in round brackets, or one that looks like a name, is known.
 REMARK = re.compile(

@@ -11,11 +11,11 @@ from validation.errors import InputError
 from voxlib.annotation.draft import Request, make_draft
 from voxlib.annotation.material import grid_of, refuse_existing
 from voxlib.annotation.transcript import find_transcript
-from voxlib.recordings.manifest import gather
-from voxlib.recordings.marks import find_textgrid
+from voxlib.recordings.manifests.manifest import gather
 from voxlib.recordings.model import Recording
-from voxlib.recordings.templates import new_textgrid
-from voxlib.recordings.textgrid import write_textgrid
+from voxlib.recordings.textgrids.marks import find_textgrid
+from voxlib.recordings.textgrids.templates import new_textgrid
+from voxlib.recordings.textgrids.textgrid import write_textgrid
 from voxlib.runner import Runner
 from voxlib.systems.network_file import find_model
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from validation.errors import InputError
-from validation.files import open_text, reading
+from validation.files.disk import open_text, reading
 from voxlib.annotation.prefixes import CLOCK, REMARK, by_speaker
 from voxlib.recordings.choices import fold
 

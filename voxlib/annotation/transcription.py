@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from validation.files import atomic
+from validation.files.disk import atomic
 from voxlib.annotation.material import material, refuse_existing
 from voxlib.annotation.transcript import Line, find_transcript, timed_text
 from voxlib.annotation.whisper import Whisper

@@ -7,12 +7,12 @@ from string import ascii_uppercase
 import numpy as np
 import tgt
 
-from voxlib.recordings.activity import Activity
+from voxlib.recordings.detection.activity import Activity
 from voxlib.recordings.spans import Spans, covered, merge
-from voxlib.recordings.templates import new_textgrid
-from voxlib.recordings.textgrid import interval_tier, read_textgrid, write_textgrid
-from voxlib.recordings.tier_names import role_and_owner
-from voxlib.recordings.tiers import tiers_of
+from voxlib.recordings.textgrids.templates import new_textgrid
+from voxlib.recordings.textgrids.textgrid import interval_tier, read_textgrid, write_textgrid
+from voxlib.recordings.textgrids.tier_names import role_and_owner
+from voxlib.recordings.textgrids.tiers import tiers_of
 from voxlib.version import __version__
 
 MAKER = f"Machine-made by voxlib {__version__}"

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from validation.errors import InputError
-from validation.files import atomic
-from validation.runs import AUDIT, read_audit
-from validation.toml_files import read_toml
+from validation.files.disk import atomic
+from validation.files.runs import AUDIT, read_audit
+from validation.files.toml_files import read_toml
 from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.particulars import OPTIONAL, Particulars, filled
 from voxlib.casework.running import against, run

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from voxlib.recordings.manifest import gather, is_table
+from voxlib.recordings.manifests.manifest import gather, is_table
 from voxlib.recordings.model import Recording
 
 Given = str | Path | Recording

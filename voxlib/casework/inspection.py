@@ -4,15 +4,15 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from validation.files import sha256
+from validation.files.disk import sha256
 from voxlib.acoustics.voices import Voices, tell_voices
-from voxlib.recordings.activity import Activity
 from voxlib.recordings.choices import ChannelChoiceError, ChoiceError
-from voxlib.recordings.marks import SECONDS_NEEDED, Marks, tally
+from voxlib.recordings.detection.activity import Activity
 from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import Quality, measure_quality
 from voxlib.recordings.reading import load
 from voxlib.recordings.spans import total
+from voxlib.recordings.textgrids.marks import SECONDS_NEEDED, Marks, tally
 from voxlib.systems.network_file import find_model
 
 

@@ -11,12 +11,12 @@ from voxlib.annotation.turns import write_turns
 from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.population.survey import Surveyed
 from voxlib.casework.report.exhibits import Exhibit, labelled
-from voxlib.recordings.marks import stretch_of
 from voxlib.recordings.model import Recording
-from voxlib.recordings.overrides import by_examiner
 from voxlib.recordings.reading import load
 from voxlib.recordings.spans import Spans, intersect, merge, subtract
-from voxlib.recordings.textgrid import write_tiers
+from voxlib.recordings.textgrids.marks import stretch_of
+from voxlib.recordings.textgrids.overrides import by_examiner
+from voxlib.recordings.textgrids.textgrid import write_tiers
 
 #: The subfolder of the results that holds these files.
 FOLDER = "speech"

@@ -13,11 +13,11 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.pitch import MEASURES
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays
-from voxlib.recordings.activity import Activity
-from voxlib.recordings.marks import Marks
+from voxlib.recordings.detection.activity import Activity
 from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import Quality, measure_quality
 from voxlib.recordings.reading import in_band, load
+from voxlib.recordings.textgrids.marks import Marks
 
 #: Measured values keep this many decimals, far more than any of them can claim. Marked times keep all.
 DECIMALS = 4

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from validation.errors import InputError
+from validation.files.runs import check_folder, publish
+from validation.files.tables import write_csv
 from validation.report.blocks import Block, Facts, Heading, PageBreak, Report, Table, Text
 from validation.report.write import write_pdf, write_workbook
-from validation.runs import check_folder, publish
-from validation.tables import write_csv
 from voxlib.acoustics.excerpts import STEP
 from voxlib.acoustics.pitch import MEASURES
 from voxlib.acoustics.settings import AcousticSettings

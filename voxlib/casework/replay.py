@@ -7,7 +7,7 @@ from typing import Any
 
 from voxlib.casework.settings import Choices, relative
 from voxlib.recordings.model import Recording
-from voxlib.recordings.templates import shipped_names
+from voxlib.recordings.textgrids.templates import shipped_names
 
 #: Gives the file that a stored path stands for today.
 Finder = Callable[[str], Path]

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from validation.baseline import compare_runs
 from validation.errors import InputError
-from validation.files import write_json
+from validation.files.baseline import compare_runs
+from validation.files.disk import write_json
+from validation.files.runs import check_folder, hash_inputs, publish
+from validation.files.tables import write_csv
 from validation.report.blocks import Report, Table
 from validation.report.write import documents, write_pdf
-from validation.runs import check_folder, hash_inputs, publish
-from validation.tables import write_csv
 from voxlib.cache import versions
 from voxlib.casework import summary
 from voxlib.casework.evidence.comparison import Asked, Comparison, answer
@@ -26,10 +26,10 @@ from voxlib.casework.report.exhibits import read_exhibits
 from voxlib.casework.report.pairs import pairs_report
 from voxlib.casework.settings import PopulationSource, Settings, relative
 from voxlib.recordings.choices import fold
-from voxlib.recordings.manifest import read_pairs
+from voxlib.recordings.manifests.manifest import read_pairs
+from voxlib.recordings.manifests.rows import chosen
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import input_files
-from voxlib.recordings.rows import chosen
 from voxlib.runner import Runner
 
 VALIDATION_TRIALS = "validation-trials.csv"

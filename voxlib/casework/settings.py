@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from validation.errors import InputError
-from validation.toml_files import read_toml
+from validation.files.toml_files import read_toml
 from voxlib.acoustics.settings import AcousticSettings
-from voxlib.recordings.templates import shipped_names
+from voxlib.recordings.textgrids.templates import shipped_names
 from voxlib.systems.settings import SystemSettings
 
 

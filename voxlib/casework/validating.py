@@ -11,14 +11,14 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
 from validation.assessment import Assessment, assess
-from validation.baseline import Drift, check_baseline, compare_runs
 from validation.criteria import Acceptance, Criteria, check_criteria
-from validation.files import sha256, write_json
+from validation.files.baseline import Drift, check_baseline, compare_runs
+from validation.files.disk import sha256, write_json
+from validation.files.runs import AUDIT, check_folder, hash_inputs, publish
+from validation.files.tables import write_csv
+from validation.files.toml_files import read_toml, write_toml
 from validation.report.blocks import Bullets
 from validation.report.write import documents
-from validation.runs import AUDIT, check_folder, hash_inputs, publish
-from validation.tables import write_csv
-from validation.toml_files import read_toml, write_toml
 from validation.weighing import FUSED
 from voxlib.cache import versions
 from voxlib.casework.population.matching import match_validation

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from validation.baseline import compare_runs
 from validation.criteria import DEFAULT_TOLERANCE, METRICS
 from validation.errors import InputError, UnsuitableError
 from validation.evaluate import evaluate
-from validation.files import read_json, sha256
-from validation.runs import AUDIT, changed_files, read_audit
-from validation.toml_files import read_toml
+from validation.files.baseline import compare_runs
+from validation.files.disk import read_json, sha256
+from validation.files.runs import AUDIT, changed_files, read_audit
+from validation.files.toml_files import read_toml
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import versions
 from voxlib.casework import summary

@@ -24,7 +24,7 @@ def inspect(
 ) -> None:
     """Show each recording's format, hash, speech, voices, noise, band and vowels."""
     from voxlib.casework import inspection
-    from voxlib.recordings.manifest import gather
+    from voxlib.recordings.manifests.manifest import gather
 
     choices = {"channel": channel, "tier": tier, "turn": turn, "inventory": inventory}
     entries, problems = [], []

@@ -32,7 +32,7 @@ def measure(
 ) -> None:
     """Measure pitch, and the formants of the marked vowels, into CSV files and a workbook."""
     from voxlib.casework import measuring
-    from voxlib.recordings.manifest import gather, is_table
+    from voxlib.recordings.manifests.manifest import gather, is_table
 
     acoustics, read = None, [Path(given) for given in inputs if is_table(given)]
     if settings:

@@ -22,7 +22,7 @@ def manifest(
     ] = None,
 ) -> None:
     """Write a first manifest from a folder per speaker, or from the files' names."""
-    from voxlib.recordings.listing import make_manifest, summary
+    from voxlib.recordings.manifests.listing import make_manifest, summary
 
     typer.echo(summary(make_manifest(folder, out, pattern=pattern), out))
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from validation.errors import InputError, UnsuitableError
-from validation.files import read_json, write_json
-from validation.runs import read_audit
+from validation.files.disk import read_json, write_json
+from validation.files.runs import read_audit
 from voxlib.praat.marking import write_manifest
 from voxlib.praat.session import Session, latest_audit, open_file
 

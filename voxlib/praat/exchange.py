@@ -14,7 +14,7 @@ import parselmouth
 from parselmouth.praat import call
 
 from validation.errors import InputError
-from validation.files import atomic
+from validation.files.disk import atomic
 
 #: A Praat Table, as its columns.
 Columns = Mapping[str, Sequence[Any]]

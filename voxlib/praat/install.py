@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from validation.errors import InputError
-from validation.files import atomic
+from validation.files.disk import atomic
 from voxlib.praat.exchange import write_text
 from voxlib.praat.tidying import remove
 from voxlib.resources import shipped

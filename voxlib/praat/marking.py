@@ -9,16 +9,16 @@ import parselmouth
 from parselmouth.praat import call
 
 from validation.errors import InputError
-from validation.files import atomic
-from validation.formulas import protected
+from validation.files.disk import atomic
+from validation.files.formulas import protected
 from voxlib.praat.objects import shifted
 from voxlib.praat.session import Session
-from voxlib.recordings.audio import read_audio
-from voxlib.recordings.inventory import UNKNOWN_VOWEL
-from voxlib.recordings.marks import SECONDS_NEEDED, find_textgrid, read_marks, tally
+from voxlib.recordings.audio.samples import read_audio
 from voxlib.recordings.model import Recording
-from voxlib.recordings.templates import new_textgrid
-from voxlib.recordings.textgrid import write_textgrid
+from voxlib.recordings.textgrids.inventory import UNKNOWN_VOWEL
+from voxlib.recordings.textgrids.marks import SECONDS_NEEDED, find_textgrid, read_marks, tally
+from voxlib.recordings.textgrids.templates import new_textgrid
+from voxlib.recordings.textgrids.textgrid import write_textgrid
 
 
 def new(session: Session) -> None:

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from parselmouth.praat import call
 
 from validation.errors import InputError
-from validation.files import atomic
+from validation.files.disk import atomic
 from voxlib.praat.exchange import Request
-from voxlib.recordings.audio import END_TOLERANCE
-from voxlib.recordings.decoding import open_audio
+from voxlib.recordings.audio.decoding import open_audio
+from voxlib.recordings.audio.samples import END_TOLERANCE
 from voxlib.recordings.model import Recording
-from voxlib.recordings.templates import shipped_names
+from voxlib.recordings.textgrids.templates import shipped_names
 
 _BLOCK = 1 << 20
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from validation.errors import InputError, UnsuitableError
-from validation.runs import AUDIT, check_folder
+from validation.files.runs import AUDIT, check_folder
 from voxlib.praat.exchange import Reply, Request
 from voxlib.praat.objects import Received, receive
 from voxlib.praat.progress import Reporter

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from validation.runs import AUDIT
+from validation.files.runs import AUDIT
 from voxlib.praat.exchange import Request
 
 #: The subfolder of the results that holds copies of the objects from which they were made.

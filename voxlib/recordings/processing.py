@@ -10,12 +10,12 @@ import numpy as np
 import soundfile
 
 from validation.errors import InputError
-from validation.files import atomic, read_json, sha256
+from validation.files.disk import atomic, read_json, sha256
 from voxlib.cache import versions
 from voxlib.recordings import cleaning
-from voxlib.recordings.audio import Audio, read_audio
-from voxlib.recordings.filters import TRANSITION, Samples, band_pass, resample
-from voxlib.recordings.formats import ENCODINGS, RATES, Raw
+from voxlib.recordings.audio.filters import TRANSITION, Samples, band_pass, resample
+from voxlib.recordings.audio.formats import ENCODINGS, RATES, Raw
+from voxlib.recordings.audio.samples import Audio, read_audio
 from voxlib.recordings.model import WIDE, Speech
 from voxlib.recordings.spans import merge
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from voxlib.recordings.activity import HOP, SILENT, WINDOW
+from voxlib.recordings.detection.activity import HOP, SILENT, WINDOW
 from voxlib.recordings.model import TELEPHONE, WIDE, Band, Speech
 from voxlib.recordings.reading import Loaded
 from voxlib.recordings.spans import Spans, contains, merge, total

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from validation.files import sha256
-from voxlib.recordings.activity import Activity, find_activity
-from voxlib.recordings.agreement import check_agreement
-from voxlib.recordings.audio import Source, read_audio
-from voxlib.recordings.filters import band_pass, resample
-from voxlib.recordings.inventory import inventory_file
-from voxlib.recordings.marks import Marks, find_textgrid, read_marks, stretch_of
+from validation.files.disk import sha256
+from voxlib.recordings.audio.filters import band_pass, resample
+from voxlib.recordings.audio.samples import Source, read_audio
+from voxlib.recordings.detection.activity import Activity, find_activity
 from voxlib.recordings.model import WIDE, Band, Recording, Speech
 from voxlib.recordings.spans import merge, subtract
-from voxlib.recordings.templates import data_file, shipped_names
+from voxlib.recordings.textgrids.agreement import check_agreement
+from voxlib.recordings.textgrids.inventory import inventory_file
+from voxlib.recordings.textgrids.marks import Marks, find_textgrid, read_marks, stretch_of
+from voxlib.recordings.textgrids.templates import data_file, shipped_names
 
 #: Every recording is scaled to this peak within its spans, so that its gain can change no measurement.
 PEAK = 0.5

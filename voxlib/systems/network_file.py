@@ -8,7 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from validation.errors import InputError
-from validation.files import atomic, sha256
+from validation.files.disk import atomic, sha256
 
 #: CAM++ by 3D-Speaker (Apache-2.0), exported to ONNX.
 REPOSITORY = "csukuangfj/speaker-embedding-models"

@@ -5,8 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from validation.errors import InputError
-from validation.files import atomic, reading, sha256
-from validation.runs import check_folder
+from validation.files.disk import atomic, reading, sha256
+from validation.files.runs import check_folder
 from voxlib.casework.case import CASE_FILE, RESULTS, TEMPLATE, run_case
 from voxlib.casework.demo.synthetic import make_voices
 from voxlib.casework.evidence.comparison import Comparison

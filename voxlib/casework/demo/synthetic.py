@@ -14,7 +14,7 @@ import tgt
 from joblib.externals.loky import ProcessPoolExecutor
 
 from validation.errors import InputError
-from validation.files import atomic, sha256
+from validation.files.disk import atomic, sha256
 from voxlib.casework.demo.voice import (
     COLOURED_AT,
     RATE,

@@ -9,8 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from validation.errors import InputError
-from validation.statement import Statement, court_statement
-from validation.verbal import Scale, read_scale
+from validation.report.statement import Statement, court_statement
+from validation.report.verbal import Scale, read_scale
 from validation.weighing import FUSED
 from voxlib.casework.evidence.description import describe
 from voxlib.casework.evidence.finding import Finding

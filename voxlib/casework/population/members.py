@@ -13,7 +13,7 @@ from voxlib.casework.population.copies import Copy, find_copies
 from voxlib.casework.population.survey import LEAST_SPEECH, Network, Surveyed, survey
 from voxlib.casework.settings import PopulationSource
 from voxlib.recordings.choices import fold
-from voxlib.recordings.manifest import read_manifest
+from voxlib.recordings.manifests.manifest import read_manifest
 from voxlib.recordings.model import Band, Recording
 from voxlib.recordings.reading import input_files
 from voxlib.runner import Runner

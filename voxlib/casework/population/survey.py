@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from validation.errors import InputError
 from voxlib.acoustics.voices import Voices, tell_voices
 from voxlib.cache import Arrays, key
+from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.fingerprint import fingerprint
-from voxlib.recordings.marks import tally
 from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import Quality, measure_quality
 from voxlib.recordings.reading import identity, load
-from voxlib.recordings.sound_kinds import Kind
 from voxlib.recordings.spans import total
+from voxlib.recordings.textgrids.marks import tally
 from voxlib.runner import Runner
 
 #: With fewer seconds of speech, a recording is not weighed against a population.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import isnan
 
-from validation.files import sha256
+from validation.files.disk import sha256
 from validation.report.blocks import (
     Block,
     Bullets,

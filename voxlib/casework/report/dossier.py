@@ -8,10 +8,10 @@ from validation.report.blocks import Series
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.display import long_term_spectrum, shown_stretch
 from voxlib.acoustics.settings import AcousticSettings
-from voxlib.recordings.activity import Activity
-from voxlib.recordings.marks import Marks
+from voxlib.recordings.detection.activity import Activity
 from voxlib.recordings.model import Band, Recording
 from voxlib.recordings.reading import in_band, load
+from voxlib.recordings.textgrids.marks import Marks
 
 #: Seconds kept on either side of the stretch that the display shows.
 _MARGIN = 0.1

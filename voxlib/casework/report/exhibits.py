@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from validation.files import sha256
+from validation.files.disk import sha256
 from validation.report.blocks import Block, Bullets, Chart, Charts, Facts, Heading, Table, Text
 from voxlib.acoustics.display import display_blocks
 from voxlib.acoustics.flags import MEANINGS
@@ -15,7 +15,7 @@ from voxlib.casework.particulars import Worksheet
 from voxlib.casework.population.survey import Surveyed
 from voxlib.casework.report.dossier import Dossier, Job, compile_dossier
 from voxlib.casework.report.tempo import LEAST_PAUSE, tempo
-from voxlib.recordings.marks import SECONDS_NEEDED
+from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
 from voxlib.runner import Runner
 
 #: The most rows of exclusions or flags in the PDF. The workbook holds all.

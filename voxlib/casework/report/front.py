@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 
 from validation.report.blocks import Block, Bullets, Facts, Heading, Table, Text
-from validation.statement import Statement
+from validation.report.statement import Statement
 from validation.weighing import FUSED
 from voxlib.casework.evidence.comparison import Comparison
 from voxlib.casework.particulars import Particulars

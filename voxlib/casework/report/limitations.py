@@ -13,9 +13,9 @@ from voxlib.casework.population.survey import Surveyed
 from voxlib.casework.report.lists import listed
 from voxlib.casework.report.validation import caveats
 from voxlib.casework.trials.outcome import Validation
-from voxlib.recordings.marks import SECONDS_NEEDED
+from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.quality import NOISY, SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE
-from voxlib.recordings.sound_kinds import Kind
+from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
 
 #: A case with this many times the population's speech lies beyond what was validated.
 _MUCH_MORE = 2.0

@@ -8,8 +8,8 @@ import pandas as pd
 
 from validation.interpretation import Interpretation, odds_table, score_table
 from validation.report.blocks import Block, Charts, Facts, Heading, Table, Text
-from validation.statement import Statement, round_lr
-from validation.verbal import Scale
+from validation.report.statement import Statement, round_lr
+from validation.report.verbal import Scale
 from validation.weighing import FUSED
 from voxlib.casework.evidence.finding import Context, Finding
 from voxlib.casework.report.validation import NON_TARGETS

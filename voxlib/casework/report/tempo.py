@@ -4,8 +4,8 @@ from math import nan
 
 import numpy as np
 
-from voxlib.recordings.marks import Marks
 from voxlib.recordings.spans import contains
+from voxlib.recordings.textgrids.marks import Marks
 
 #: A gap between labels is a pause from this many seconds up.
 LEAST_PAUSE = 0.25

@@ -1,0 +1,1 @@
+"""Tables, TOML files, results folders and baselines."""

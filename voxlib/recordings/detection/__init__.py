@@ -1,0 +1,1 @@
+"""The decision on what in a recording is speech."""

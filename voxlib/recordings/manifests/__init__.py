@@ -1,0 +1,1 @@
+"""Tables and folders that list recordings."""

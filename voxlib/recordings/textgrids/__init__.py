@@ -1,0 +1,1 @@
+"""TextGrids: their files, tiers, speakers and vowel labels."""
