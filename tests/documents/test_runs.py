@@ -159,7 +159,7 @@ def short_paths(monkeypatch):
 
         return call
 
-    for module in ("files", "runs"):
+    for module in ("files.disk", "files.runs"):
         monkeypatch.setattr(f"validation.{module}.LONGEST_PATH", 259)
     for name in ("open", "mkdir", "rename", "replace"):
         monkeypatch.setattr(Path, name, limited(getattr(Path, name)))
