@@ -9,7 +9,7 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.cepstra import mapped_mfccs, root_cepstra
 from voxlib.cache import Arrays
 from voxlib.systems.mixture import Array, Mixture
-from voxlib.systems.protocol import Floats, Sample, System, Training, UnusableError, evenly
+from voxlib.systems.protocol import Floats, Sample, System, Training, Unusable, UnusableError, evenly
 from voxlib.systems.vectors import fit_back_end, score_vectors, unit
 
 #: The fewest frames of a recording, and the most that are kept: five minutes' worth, evenly spread.
@@ -43,7 +43,7 @@ class GmmUbm(System):
     def describe(self, analysis: Analysis) -> Arrays:
         frames = (mapped_mfccs if self._published else root_cepstra)(analysis.speech, analysis.speech.spoken)
         if len(frames) < _FEWEST_FRAMES:
-            raise UnusableError(f"under {_FEWEST_FRAMES / 100} s of speech")
+            raise UnusableError(Unusable.LITTLE_SPEECH)
         return {"cepstra": frames[evenly(len(frames), _MOST_FRAMES)].astype(np.float16)}
 
     def fit(self, training: Training) -> Arrays:

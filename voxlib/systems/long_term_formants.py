@@ -8,7 +8,7 @@ from validation.report.blocks import Block, Charts
 from voxlib.acoustics.analysis import Analysis
 from voxlib.cache import Arrays
 from voxlib.systems.distributions import diagram
-from voxlib.systems.protocol import Sample, UnusableError
+from voxlib.systems.protocol import Sample, Unusable, UnusableError
 from voxlib.systems.statistics import StatisticsSystem, without_extremes
 
 _FORMANTS, _BANDWIDTHS = ["f1", "f2", "f3", "f4"], ["b1", "b2", "b3"]
@@ -22,7 +22,7 @@ class LongTermFormants(StatisticsSystem):
     def describe(self, analysis: Analysis) -> Arrays:
         frames = analysis.long_term_formants
         if len(frames) < _FEWEST_FRAMES:
-            raise UnusableError("too little clearly voiced speech")
+            raise UnusableError(Unusable.LITTLE_CLEAR_SPEECH)
         logs = without_extremes(frames[_FORMANTS + _BANDWIDTHS].apply(np.log))
         return {
             "formants": frames[_FORMANTS].to_numpy(np.float32),

@@ -9,7 +9,7 @@ from voxlib.acoustics.embedding import embed
 from voxlib.cache import Arrays
 from voxlib.recordings.spans import total
 from voxlib.systems.network_file import HOW_TO_GET
-from voxlib.systems.protocol import Floats, Sample, System, Training, UnusableError
+from voxlib.systems.protocol import Floats, Sample, System, Training, Unusable, UnusableError
 from voxlib.systems.vectors import fit_back_end, score_vectors
 
 _LEAST_SECONDS = 0.5
@@ -34,7 +34,7 @@ class Neural(System):
     def describe(self, analysis: Analysis) -> Arrays:
         assert self.settings.model and self.settings.model_sha256
         if total(analysis.speech.spoken) < _LEAST_SECONDS:
-            raise UnusableError(f"under {_LEAST_SECONDS} s of speech")
+            raise UnusableError(Unusable.LITTLE_SPEECH)
         model, digest = self.settings.model, self.settings.model_sha256
         return {"embedding": embed(analysis.speech, analysis.speech.spoken, model, model_sha256=digest)[None]}
 

@@ -12,7 +12,7 @@ from voxlib.acoustics.frames import FRAME, PARAMETERS
 from voxlib.cache import Arrays
 from voxlib.recordings.model import TELEPHONE, WIDE
 from voxlib.systems.distances import DistanceSystem
-from voxlib.systems.protocol import Floats, Sample, UnusableError, evenly
+from voxlib.systems.protocol import Floats, Sample, Unusable, UnusableError, evenly
 
 #: What each difference is divided by: about the spread of that parameter within one speaker's vowel.
 _SCALES = {
@@ -37,7 +37,7 @@ class Phonemes(DistanceSystem):
     def describe(self, analysis: Analysis) -> Arrays:
         frames = analysis.vowels.frames.dropna(subset=["f1", "f2", "f3"])
         if frames.empty:
-            raise UnusableError("F1 to F3 could be measured in none of the marked vowels")
+            raise UnusableError(Unusable.NO_FORMANTS)
         rows = np.concatenate(
             [own[evenly(len(own), _MOST_FRAMES)] for own in frames.groupby("ipa").indices.values()]
         )

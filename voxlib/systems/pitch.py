@@ -10,7 +10,7 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.pitch import MEASURES
 from voxlib.cache import Arrays
 from voxlib.systems.distributions import correlation, diagram, histograms
-from voxlib.systems.protocol import Floats, Sample, UnusableError
+from voxlib.systems.protocol import Floats, Sample, Unusable, UnusableError
 from voxlib.systems.statistics import StatisticsSystem, without_extremes
 
 _TITLES = {
@@ -19,6 +19,7 @@ _TITLES = {
     "clearness": ("Voice clearness", "dB"),
     "timbre": ("Timbre", "dB per octave"),
 }
+#: `Unusable.LITTLE_VOICED_SPEECH` states this limit.
 _FEWEST_FRAMES = 20
 
 
@@ -30,7 +31,7 @@ class Pitch(StatisticsSystem):
         track = analysis.pitch
         voiced = np.isfinite(track.f0)
         if voiced.sum() < _FEWEST_FRAMES:
-            raise UnusableError(f"under {_FEWEST_FRAMES / 100} s of voiced speech")
+            raise UnusableError(Unusable.LITTLE_VOICED_SPEECH)
         measures = [np.log(track.f0), np.log(track.highest_harmonic), track.clearness, track.timbre]
         frames = without_extremes(pd.DataFrame(dict(zip(MEASURES, measures, strict=True))))
         log_f0, others = frames["f0"], frames.drop(columns="f0")

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import ClassVar
 
 import numpy as np
@@ -16,8 +17,26 @@ from voxlib.systems.settings import SystemSettings
 Floats = NDArray[np.float64]
 
 
+class Unusable(StrEnum):
+    """Why a built-in system gives no score. The values are stored in trials.csv, so they must not change."""
+
+    NO_TEXTGRID = "no TextGrid"
+    NO_VOWELS = "no vowels are marked"
+    NO_FORMANTS = "F1 to F3 could be measured in none of the marked vowels"
+    LITTLE_SPEECH = "under 0.5 s of speech"
+    LITTLE_VOICED_SPEECH = "under 0.2 s of voiced speech"
+    LITTLE_CLEAR_SPEECH = "too little clearly voiced speech"
+    FEW_STEADY_SEGMENTS = "under 4 steady voiced segments"
+    POPULATION_LACKS_VOWELS = "too few of the population's speakers have the same vowel marked"
+    POPULATION_LACKS_PAIRS = "too few of the population's speakers have two usable recordings"
+    POPULATION_LACKS_VARIATION = "no speaker of the population has two different recordings"
+
+
 class UnusableError(Exception):
-    """This recording gives this system nothing to work with. The message says why."""
+    """A recording or a population gives a system nothing to work with.
+
+    Its one argument is the reason: a member of `Unusable`, or any short text from a user's own system.
+    """
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from voxlib.acoustics.stationary import distance_terms, minimal_distances
 from voxlib.cache import Arrays
 from voxlib.systems.distances import DistanceSystem
 from voxlib.systems.distributions import diagram, histograms
-from voxlib.systems.protocol import Floats, Sample, UnusableError, evenly
+from voxlib.systems.protocol import Floats, Sample, Unusable, UnusableError, evenly
 
 #: The weight of each part in the average minimal distance.
 _WEIGHTS = {"tract": 0.75, "excitation": 0.25}
+#: `Unusable.FEW_STEADY_SEGMENTS` states the first of these limits.
 _FEWEST_SEGMENTS, _MOST_SEGMENTS = 4, 2000
 #: In a score, no segment counts as farther than this many times the median segment.
 _FARTHEST = 2.5
@@ -28,7 +29,7 @@ class Stationary(DistanceSystem):
     def describe(self, analysis: Analysis) -> Arrays:
         segments = analysis.segments
         if len(segments) < _FEWEST_SEGMENTS:
-            raise UnusableError(f"under {_FEWEST_SEGMENTS} steady voiced segments")
+            raise UnusableError(Unusable.FEW_STEADY_SEGMENTS)
         segments = segments[evenly(len(segments), _MOST_SEGMENTS)]
         return dict(zip(_WEIGHTS, distance_terms(segments), strict=True)) | {"duration": segments.duration}
 

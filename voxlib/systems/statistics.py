@@ -9,7 +9,7 @@ import pandas as pd
 from validation.errors import UnsuitableError
 from validation.mvkd import Mvkd
 from voxlib.cache import Arrays
-from voxlib.systems.protocol import Floats, Sample, System, Training, UnusableError
+from voxlib.systems.protocol import Floats, Sample, System, Training, Unusable, UnusableError
 
 #: A statistic counts as no farther from the population's median than this many standard deviations.
 _REACH = 4.0
@@ -37,7 +37,7 @@ class StatisticsSystem(System):
         try:
             return fit | asdict(Mvkd.fit(observed, speakers))
         except UnsuitableError as error:
-            raise UnusableError("too few of the population's speakers have two usable recordings") from error
+            raise UnusableError(Unusable.POPULATION_LACKS_PAIRS) from error
 
     def score(
         self, fit: Arrays, training: Training, questioned: Sequence[Sample], known: Sequence[Sample]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from voxlib.cache import Arrays
 from voxlib.systems.cohort import MOST, normalise
-from voxlib.systems.protocol import Floats, Sample, Training, UnusableError
+from voxlib.systems.protocol import Floats, Sample, Training, Unusable, UnusableError
 
 Vectors = NDArray[Any]
 
@@ -33,7 +33,7 @@ def fit_back_end(training: Training, questioned: Vectors, known: Vectors) -> Arr
     variances, mixes = np.linalg.eigh((deviations @ deviations.T).astype(np.float64))
     seen = variances > 1e-4 * variances.max() + 1e-9
     if not seen.any():
-        raise UnusableError("no speaker of the population has two different recordings")
+        raise UnusableError(Unusable.POPULATION_LACKS_VARIATION)
     variances = variances[seen]
     fit["directions"] = (mixes[:, seen] / np.sqrt(variances)).T.astype(centred.dtype) @ deviations
     fit["damping"] = (1 - (1 + variances / (_SHRINKAGE * variances.mean())) ** -0.5).astype(centred.dtype)

@@ -11,7 +11,7 @@ from validation.errors import UnsuitableError
 from validation.mvkd import Mvkd
 from voxlib.acoustics.analysis import Analysis
 from voxlib.cache import Arrays
-from voxlib.systems.protocol import Floats, Sample, System, Training, UnusableError
+from voxlib.systems.protocol import Floats, Sample, System, Training, Unusable, UnusableError
 from voxlib.systems.statistics import mvkd_of, tempered
 
 #: A vowel is used if this many training speakers have it on each side.
@@ -36,7 +36,7 @@ class VowelTokenSystem(System):
         values = self.values(np.log(tracks))
         whole = np.isfinite(values).all(axis=1)
         if not whole.any():
-            raise UnusableError("F1 to F3 could be measured in none of the marked vowels")
+            raise UnusableError(Unusable.NO_FORMANTS)
         ipa = analysis.vowels.tokens["ipa"].to_numpy(str)
         return {"ipa": ipa[whole], "tracks": tracks[whole].astype(np.float32), "values": values[whole]}
 
@@ -67,7 +67,7 @@ class VowelTokenSystem(System):
             fit |= {f"{len(vowels)} {name}": array for name, array in arrays.items()}
             vowels.append(vowel)
         if not vowels:
-            raise UnusableError("too few of the population's speakers have the same vowel marked")
+            raise UnusableError(Unusable.POPULATION_LACKS_VOWELS)
         return fit | {"vowels": np.array(vowels)}
 
     def score(
