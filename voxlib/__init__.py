@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from validation.errors import InputError, UnsuitableError
-from voxlib.api import make_manifest, measure, process, segment, transcribe
+from voxlib.api import measure
 from voxlib.version import __version__
 
 # These libraries report on their use unless they are told not to before they are imported. Every command,
@@ -29,19 +29,14 @@ _LAZY = {
     "PopulationSource": "casework.settings",
     "inspect": "casework.inspection",
     "Recording": "recordings.model",
+    "make_manifest": "recordings.manifests.listing",
+    "process": "recordings.processing",
+    "segment": "annotation.segmentation",
+    "transcribe": "annotation.transcription",
     "fetch_model": "systems.network_file",
     "Runner": "runner",
 }
-__all__ = [
-    "InputError",
-    "UnsuitableError",
-    "__version__",
-    "make_manifest",
-    "measure",
-    "process",
-    "segment",
-    "transcribe",
-]
+__all__ = ["InputError", "UnsuitableError", "__version__", "measure"]
 __all__ += _LAZY
 
 

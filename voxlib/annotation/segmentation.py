@@ -52,19 +52,48 @@ class _Job:
 def segment(
     inputs: str | Path | Sequence[str | Path],
     *,
-    transcript: Path | None = None,
+    transcript: str | Path | None = None,
     template: str = "default",
     speakers: int | str | None = None,
-    model: Path | None = None,
-    out: Path | None = None,
+    model: str | Path | None = None,
+    out: str | Path | None = None,
     channel: int | None = None,
     turn: str | None = None,
     runner: Runner | None = None,
 ) -> list[Draft]:
-    """Write a draft TextGrid for each audio file of the files, folders and manifests given.
+    """Write a draft TextGrid for each audio file. No file is ever replaced.
 
-    `voxlib.segment` describes the arguments.
+    With an English transcript, a draft has words and ARPAbet phones, and without one it has vowel nuclei.
+    It has turns if `speakers` is given, or if the transcript names its speakers.
+
+    Args:
+        inputs: an audio file, a folder or a manifest, or a list of these.
+        transcript: what is said, for one recording. By default NAME.txt beside the audio, if there is one.
+        template: the name of a shipped layout of tiers, or a file.
+        speakers: the number of voices to tell apart, from 1 to 26, or "auto" to estimate it.
+        model: the speaker network's file. By default the fetched network is used, and cepstra without it.
+        out: a .TextGrid file for one recording, or else a folder. By default, beside the audio.
+        channel: the channel to use, counted from 1.
+        turn: the only speaker whose words and phones are drafted.
+        runner: the number of processes, and how progress is shown.
+
+    Returns:
+        A `Draft` for each file. Among several, a file that is skipped or fails does not stop the others.
+
+    Raises:
+        InputError: the options do not fit, or the one file that was named cannot be drafted.
+
+    References:
+        Transcripts are aligned with PocketSphinx: Huggins-Daines, D., Kumar, M., Chan, A., Black, A. W.,
+        Ravishankar, M. and Rudnicky, A. I. (2006). PocketSphinx: a free, real-time continuous speech
+        recognition system for hand-held devices. Proceedings of ICASSP 2006, volume 1, 185-188.
+
+    Examples:
+        >>> [draft] = voxlib.segment("demo/recordings/questioned.wav", out="draft.TextGrid")
+        >>> print(draft.status, draft.textgrid)
+        written draft.TextGrid
     """
+    transcript, model, out = (None if path is None else Path(path) for path in (transcript, model, out))
     voices = _voices(speakers)
     if model and not voices:
         raise InputError("--model is used only to tell speakers apart. Add --speakers, or leave it out.")

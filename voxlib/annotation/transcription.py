@@ -19,26 +19,47 @@ _MARGIN = 0.3
 def transcribe(
     audio: str | Path,
     *,
-    out: Path | None = None,
-    model: str = DEFAULT_MODEL,
+    out: str | Path | None = None,
+    model: str | None = None,
     language: str | None = None,
     channel: int | None = None,
     turn: str | None = None,
     runner: Runner | None = None,
 ) -> Path:
-    """Write a timed transcript to `out`, by default NAME.txt beside the audio, and return its path.
+    """Write a timed transcript with Whisper, to correct and give to `segment`.
 
-    The turns and exclusions of the recording's TextGrid are honoured. The audio never leaves the machine.
+    It needs the extra `whisper`. The audio never leaves the computer.
 
     Args:
-        model: a folder, or a name on the Hugging Face hub, which is then downloaded once.
+        audio: the recording. The turns and exclusions of its TextGrid are honoured.
+        out: the transcript's file. By default, NAME.txt beside the audio.
+        model: a Whisper model's folder, or its name on the Hugging Face hub, from which it is then
+            downloaded once. By default, `openai/whisper-small`.
         language: a code such as `en`. By default Whisper decides, line by line.
+        channel: the channel to use, counted from 1.
+        turn: the only speaker whose turns are transcribed.
+        runner: how progress is shown.
+
+    Returns:
+        The path of the transcript. Each of its lines holds up to 20 seconds of speech.
 
     Raises:
         InputError: the file is there already, or the audio, the model or the extra is missing.
+
+    References:
+        Radford, A., Kim, J. W., Xu, T., Brockman, G., McLeavey, C. and Sutskever, I. (2023). Robust speech
+        recognition via large-scale weak supervision. International Conference on Machine Learning,
+        28492-28518.
+
+    Examples:
+        The tests do not run this example, because it downloads the model.
+
+        >>> voxlib.transcribe("demo/recordings/questioned.wav", language="en").name  # doctest: +SKIP
+        'questioned.txt'
     """
     recording = Recording(str(audio), Path(audio), channel=channel, turn=turn)
-    out = out or find_transcript(recording.audio) or recording.audio.with_suffix(".txt")
+    out = Path(out or find_transcript(recording.audio) or recording.audio.with_suffix(".txt"))
+    model = model or DEFAULT_MODEL
     refuse_existing(out)
     source = material(recording)
     whisper = Whisper(model, language)

@@ -85,7 +85,6 @@ def transcribe(
     from voxlib.annotation import transcription
 
     path = transcription.transcribe(
-        audio, out=out, model=model or transcription.DEFAULT_MODEL, language=language, channel=channel,
-        turn=turn, runner=options.runner(1),
-    )  # fmt: skip
+        audio, out=out, model=model, language=language, channel=channel, turn=turn, runner=options.runner(1)
+    )
     typer.echo(f"Wrote {path}. It is machine-made: correct it by ear, then run voxlib segment.")

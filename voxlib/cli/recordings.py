@@ -50,9 +50,9 @@ def process(
     """Write a cut, filtered or converted copy as WAV, with a log."""
     from voxlib.recordings import processing
 
-    steps = processing.Steps(
-        channel, start, end, hum, denoise, low, high, simulate, rate, raw_rate, raw_encoding
-    )
-    log = processing.process(audio, out, steps)
+    log = processing.process(
+        audio, out, channel=channel, start=start, end=end, hum=hum, denoise=denoise, low=low, high=high,
+        simulate=simulate, rate=rate, raw_rate=raw_rate, raw_encoding=raw_encoding,
+    )  # fmt: skip
     warnings = [f"Warning: {warning}" for warning in log["input"]["warnings"]]
     typer.echo("\n".join([*warnings, *log["steps"], f"Wrote {out} and {processing.log_path(out)}."]))

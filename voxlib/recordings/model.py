@@ -32,26 +32,46 @@ TELEPHONE = Band("telephone", rate=8000, low=300.0, high=3400.0, lpc_order=10)
 
 @dataclass(frozen=True)
 class Recording:
-    """One speaker's part of one audio file: a row of a manifest. Nothing has been read yet."""
+    """One speaker's part of one audio file: a row of a manifest. Nothing has been read yet.
 
-    #: The path as the user gave it.
+    Attributes:
+        name: what tables and reports call it. For a file, it is the path as the user gave it.
+        audio: the audio file.
+        textgrid: its TextGrid. By default, the file of the same name beside the audio, if there is one.
+        tier: the name or number of the tier that holds the vowels, where the TextGrid leaves a choice.
+        turn: the speaker whose turns are used, where the TextGrid has several.
+        inventory: the alphabet of the labels, such as `sampa`, or an inventory file. By default it is
+            inferred from the labels.
+        channel: the channel to use, counted from 1 as in Praat. It is needed if the channels differ.
+        start: where the part starts, in seconds from the start of the file.
+        end: where the part ends, in seconds from the start of the file.
+        speaker: the speaker's id in a population.
+        session: the occasion of recording. Two recordings of one session are never a trial.
+        condition: the laboratory's name for the recording conditions, such as `studio`.
+        one_speaker: the examiner's declaration that she has listened, and that only one person speaks.
+        extra: the manifest's other columns.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> part = voxlib.Recording("part", Path("demo/recordings/questioned.wav"), start=1.0, end=3.0)
+        >>> times = voxlib.measure(part).pitch["time"]
+        >>> print(times.min(), times.max())
+        1.0 2.99
+    """
+
     name: str
     audio: Path
-    #: None means the file of the same name beside the audio, if there is one.
     textgrid: Path | None = None
     tier: str | None = None
     turn: str | None = None
     inventory: str | None = None
-    #: Counted from 1, as in Praat.
     channel: int | None = None
     start: float | None = None
     end: float | None = None
     speaker: str = ""
     session: str = ""
     condition: str = ""
-    #: The examiner's declaration that she has listened, and that only one person speaks in this part.
     one_speaker: bool = False
-    #: The manifest's other columns.
     extra: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 

@@ -25,36 +25,78 @@ _LOG_KEYS = {"format_version", "made", "input", "settings", "steps", "output", "
 
 @dataclass(frozen=True)
 class Steps:
-    """What to do, in the order in which it is done. Times are in seconds and frequencies in Hz."""
+    """The arguments of `process` that say what to do, as the log keeps them."""
 
-    channel: int | None = None
-    start: float | None = None
-    end: float | None = None
-    #: The mains frequency, 50 or 60.
-    hum: float | None = None
-    denoise: bool = False
-    low: float | None = None
-    high: float | None = None
-    #: The name of one of `simulation.CONDITIONS`.
-    simulate: str | None = None
-    #: By default the source's.
-    rate: int | None = None
-    #: The sampling rate of a file without a header, and one of `formats.ENCODINGS`.
-    raw_rate: int | None = None
-    raw_encoding: str | None = None
+    channel: int | None
+    start: float | None
+    end: float | None
+    hum: float | None
+    denoise: bool
+    low: float | None
+    high: float | None
+    simulate: str | None
+    rate: int | None
+    raw_rate: int | None
+    raw_encoding: str | None
 
 
 def log_path(out: Path) -> Path:
     return out.with_suffix(".log.json")
 
 
-def process(audio: Path, out: Path, steps: Steps) -> dict[str, Any]:
-    """Write one channel of `audio` to the WAV file `out`, and the log beside it. Returns the log."""
+def process(
+    audio: str | Path,
+    out: str | Path,
+    *,
+    channel: int | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    hum: float | None = None,
+    denoise: bool = False,
+    low: float | None = None,
+    high: float | None = None,
+    simulate: str | None = None,
+    rate: int | None = None,
+    raw_rate: int | None = None,
+    raw_encoding: str | None = None,
+) -> dict[str, Any]:
+    """Write a processed copy of a recording as a mono WAV file, with its log beside it.
+
+    The steps are done in the order of the arguments, from `channel` to `rate`.
+
+    Args:
+        audio: the recording, which is never changed.
+        out: the new WAV file. Its log has the same name, with the ending .log.json.
+        channel: the channel to take, counted from 1.
+        start: where the copy starts, in seconds.
+        end: where the copy ends, in seconds.
+        hum: the mains frequency to remove, 50 or 60 Hz.
+        denoise: whether to subtract steady noise. This alters the voice, so use it for listening only.
+        low: the lower edge of a band-pass filter, in Hz.
+        high: its upper edge, in Hz.
+        simulate: the name of a simulated condition, such as `call`.
+        rate: the copy's sampling rate in Hz. By default, the recording's.
+        raw_rate: the sampling rate in Hz of a file without a header.
+        raw_encoding: how such a file stores its samples, such as `s16le`.
+
+    Returns:
+        The log, with the keys `input`, `settings`, `steps`, `output` and `versions`. It holds the SHA-256
+        of both files.
+
+    Raises:
+        InputError: the audio cannot be read, a value is out of range, or `out` is some other file.
+
+    Examples:
+        >>> log = voxlib.process("demo/recordings/questioned.wav", "start.wav", end=2, low=300, rate=8000)
+        >>> log["output"]["duration"], log["output"]["sample_rate"]
+        (2.0, 8000)
+    """
+    audio, out = Path(audio), Path(out)
+    steps = Steps(channel, start, end, hum, denoise, low, high, simulate, rate, raw_rate, raw_encoding)
     _check_out(audio, out)
     _check_steps(steps)
-    raw = Raw(steps.raw_encoding, steps.raw_rate)
-    read = read_audio(audio, channel=steps.channel, start=steps.start, end=steps.end, raw=raw)
-    source, rate = read.source, steps.rate or read.rate
+    read = read_audio(audio, channel=channel, start=start, end=end, raw=Raw(raw_encoding, raw_rate))
+    source, rate = read.source, rate or read.rate
     samples, done = _apply(read, steps, rate)
     if (peak := float(max(samples.max(initial=0), -samples.min(initial=0)))) > 1:
         samples *= np.float32(0.99 / peak)

@@ -32,7 +32,20 @@ def fetch_model(copy: Path | str | None = None) -> Path:
         copy: a copy of the file that was downloaded on another computer. By default it is downloaded now.
 
     Returns:
-        The path of the file.
+        The path of the file, which is the network CAM++ by 3D-Speaker (28 MB).
+
+    Raises:
+        InputError: the download failed, or the file does not have the pinned SHA-256.
+
+    References:
+        Wang, H., Zheng, S., Chen, Y., Cheng, L. and Chen, Q. (2023). CAM++: a fast and efficient network
+        for speaker verification using context-aware masking. Interspeech 2023, 5301-5305.
+
+    Examples:
+        The tests do not run this example, because it needs the internet.
+
+        >>> voxlib.fetch_model().suffix  # doctest: +SKIP
+        '.onnx'
     """
     _check_runtime()
     target = fetched_path()

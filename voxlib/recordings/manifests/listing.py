@@ -32,7 +32,7 @@ def audio_files(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: path.parts)
 
 
-def make_manifest(folder: Path, out: Path, *, pattern: str | None = None) -> list[Recording]:
+def make_manifest(folder: str | Path, out: str | Path, *, pattern: str | None = None) -> list[Recording]:
     """Write a first manifest of the audio files in a folder.
 
     Args:
@@ -41,8 +41,17 @@ def make_manifest(folder: Path, out: Path, *, pattern: str | None = None) -> lis
         pattern: how the files are named, such as `{speaker}({session})_{condition}`.
 
     Returns:
-        The recordings, in the manifest's order.
+        The recordings, in the manifest's order. A session that no folder or name gives is left empty.
+
+    Raises:
+        InputError: `out` exists, a file has no speaker, or a name does not fit the pattern.
+
+    Examples:
+        >>> rows = voxlib.make_manifest("demo/population", "men.csv", pattern="{speaker}-{session}")
+        >>> rows[1].name, rows[1].speaker, rows[1].session
+        ('demo/population/S01/S01-2.wav', 'S01', '2')
     """
+    folder, out = Path(folder), Path(out)
     if out.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(f"{out}: a manifest is written as .csv or .xlsx. Give --out one of these endings.")
     if out.exists():

@@ -1,0 +1,40 @@
+"""The examples in voxlib's docstrings.
+
+Each docstring runs in a new working folder, in which `demo/` holds the files that `voxlib demo` starts
+from. The name `voxlib` is imported already, and `...` in the expected output stands for any text.
+"""
+
+import doctest
+import shutil
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+import voxlib
+from tests.casework.conftest import voices  # noqa: F401
+from voxlib.casework.demo.demonstration import _patterns
+
+PACKAGE = Path(voxlib.__file__).parent
+
+
+def docstrings_with_examples():
+    for path in sorted(PACKAGE.rglob("*.py")):
+        if ">>>" in path.read_text(encoding="utf-8"):
+            parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
+            module = import_module(".".join(parts).removesuffix(".__init__"))
+            found = doctest.DocTestFinder().find(module, globs={"voxlib": voxlib})
+            yield from (docstring for docstring in found if docstring.examples)
+
+
+@pytest.mark.parametrize("docstring", list(docstrings_with_examples()), ids=lambda docstring: docstring.name)
+def test_the_examples_give_what_they_show(docstring, voices, tmp_path, monkeypatch):  # noqa: F811
+    if all(example.options.get(doctest.SKIP) for example in docstring.examples):
+        pytest.skip("the docstring says why its example is not run")
+    demo = shutil.copytree(voices.manifest.parent, tmp_path / "demo")
+    for path, content in _patterns(demo).items():
+        path.write_bytes(content)
+    monkeypatch.chdir(tmp_path)
+    differences = []
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+    assert not runner.run(docstring, out=differences.append).failed, "".join(differences)
