@@ -1,12 +1,15 @@
 """Array types, and the checks that every statistic makes of its input."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from validation.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
@@ -47,13 +50,16 @@ def joined(targets: Floats, others: Floats) -> tuple[Floats, Bools]:
     return np.concatenate([targets, others]), np.repeat([True, False], [len(targets), len(others)])
 
 
-def encode(*columns: ArrayLike) -> tuple[list[NDArray[np.int32]], pd.Index]:
+def encode(*columns: ArrayLike) -> tuple[list[NDArray[np.int32]], "pd.Index"]:
     """Columns of names as codes into one sorted list of names, which is returned too."""
+    import pandas as pd  # Commands that need only the types above start sooner without it.
+
     found = [pd.factorize(pd.Series(column, copy=False)) for column in columns]
     if any((codes < 0).any() for codes, _ in found):
         raise InputError("A speaker or session has no name. Name it in every trial.")
     names = pd.Index(np.concatenate([np.asarray(own) for _, own in found])).unique().sort_values()
-    return [names.get_indexer(pd.Index(np.asarray(own))).astype(np.int32)[c] for c, own in found], names
+    places = [names.get_indexer(pd.Index(np.asarray(own))).astype(np.int32) for _, own in found]
+    return [place[codes] for place, (codes, _) in zip(places, found, strict=True)], names
 
 
 def quantile(ordered: Floats, share: float) -> float:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from validation.errors import InputError
 from validation.files import table_sources
 from validation.files.baseline import compare_runs
-from validation.files.disk import write_json
+from validation.files.disk import open_text, write_json
 from validation.files.formulas import restored
 from validation.files.runs import publish
 from validation.files.tables import read_table, write_csv
@@ -61,6 +61,16 @@ def test_the_computers_own_code_page(read, monkeypatch, encoding, names):
         "validation.files.disk.CODE_PAGE", encoding if encoding.startswith("cp") else "cp1252"
     )
     assert read("speaker;start\n" + ";1\n".join(names), encoding).frame["speaker"].tolist() == names
+
+
+@pytest.mark.parametrize("code_page", ["cp1251", "cp1252", "cp1257"])
+@pytest.mark.parametrize("word", ["Żółć", "é", "£5", "°", "ÄÖÜ", "–", "ɑ̃ː", "encoding: cp1252 é"])
+def test_utf_8_is_never_taken_for_a_code_page(tmp_path, monkeypatch, code_page, word):
+    monkeypatch.setattr("validation.files.disk.CODE_PAGE", code_page)
+    for text in (word, f"{word} " * 30, "audio,speaker\n" + f"{word}.wav,{word}\n" * 9):
+        (tmp_path / "t").write_bytes(text.encode())
+        with open_text(tmp_path / "t") as stream:
+            assert stream.read() == text
 
 
 def test_utf_16_without_its_mark_is_refused(read):

@@ -17,7 +17,6 @@ import charset_normalizer
 
 from validation.errors import InputError
 
-_UNICODE = ["utf_8", "utf_16"]
 #: Excel and Notepad save in the computer's code page. A few names cannot tell one Latin page from another.
 CODE_PAGE = locale.getencoding() if os.name == "nt" else "cp1252"
 #: The most characters in a path on Windows, unless an administrator has allowed long paths.
@@ -39,12 +38,23 @@ def reading(path: Path) -> Iterator[None]:
 
 def open_text(path: Path, *, unicode_only: bool = False) -> TextIO:
     """Open a text file that a user saved, with every kind of line ending read as a newline."""
-    encodings = _UNICODE if unicode_only else [*_UNICODE, CODE_PAGE]
-    matches = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=math.inf)
-    match = min(matches, key=lambda match: match.encoding not in _UNICODE, default=None)
+    encodings = ["utf_8", "utf_16"] if unicode_only else ["utf_8", "utf_16", CODE_PAGE]
+    # With a sample of one character the library takes the first encoding that decodes the whole file.
+    # With a longer one it judges how natural the text looks, and can take valid UTF-8 for a code page.
+    match = charset_normalizer.from_path(
+        path, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
     if match is None or "\0" in str(match):
         raise UnicodeError
-    return path.open(encoding=match.encoding.replace("utf_8", "utf_8_sig"))
+    return path.open(encoding="utf_8_sig" if match.encoding == "utf_8" else match.encoding)
+
+
+def relative(path: Path, folder: Path) -> str:
+    """`path` as a file in `folder` should name it: with forward slashes, and absolute if on another drive."""
+    whole = path.parent.resolve() / path.name
+    with suppress(ValueError):
+        whole = Path(os.path.relpath(whole, folder.resolve()))
+    return whole.as_posix()
 
 
 def sha256(path: Path) -> str:

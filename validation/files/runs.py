@@ -25,6 +25,7 @@ from validation.files.disk import (
     not_written,
     patiently,
     read_json,
+    relative,
     sha256,
     write_json,
 )
@@ -188,12 +189,10 @@ def _named(inputs: Inputs) -> dict[str, Path]:
 
 def _input_entry(path: Path, folder: Path) -> dict[str, str]:
     """An input outside the folder may move with it or stay behind, so both of its paths are recorded."""
-    path, folder = path.parent.resolve() / path.name, folder.resolve()
-    entry = {"path": path.as_posix(), "sha256": sha256(path)}
-    if not path.is_relative_to(folder):
-        entry["absolute"] = entry["path"]
-    with suppress(ValueError):  # on another drive
-        entry["path"] = Path(os.path.relpath(path, folder)).as_posix()
+    entry = {"path": relative(path, folder), "sha256": sha256(path)}
+    whole = path.parent.resolve() / path.name
+    if not whole.is_relative_to(folder.resolve()):
+        entry["absolute"] = whole.as_posix()
     return entry
 
 
