@@ -7,15 +7,16 @@ from validation.errors import InputError
 from validation.files.toml_files import read_toml, write_toml
 
 
-class Exhibit(BaseModel):
+class Exhibit(BaseModel, extra="forbid"):
     audio: str
     channel: int | None = None
 
 
-class Case(BaseModel):
+class Case(BaseModel, extra="forbid"):
     format_version: int = 1
     examiner: str = ""
     known: list[Exhibit] = []
+    named: dict[str, Exhibit] = {}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -40,7 +41,13 @@ def test_encodings_and_paths(tmp_path, encoding):
         ('[[known]]\naudio = "a"\nexaminer = "b"', r"known\[1\].examiner: .*to the top"),
         ('audio = "a"', r"under \[known\]"),
         ('[known]\naudio = "a"', r"\[\[known\]\]"),
-        ('examner = ""\n[[known]]\nchannel = "x"', r"(?s)mean 'examiner'.*audio: is missing.*channel = 'x'"),
+        ('examner = ""\n[[known]]\nchannel = "x"', r"(?s)audio: is missing.*channel = 'x'.*mean 'examiner'"),
+        ('[named.first]\naudio = "a"\nchanel = 1', "named.first.chanel: .*mean 'channel'"),
+        ('examiner = """a\nnew\\table"""', r"(?s)line 2.*backslash"),
+        ("examiner = Ann", "double quotes"),
+        ("a = 1\na = 2", "each key once"),
+        ("a = True", "small letters"),
+        ("a = 1,5", "decimal point"),
     ],
 )
 def test_refusals(tmp_path, text, message):
@@ -49,8 +56,13 @@ def test_refusals(tmp_path, text, message):
         read_toml(tmp_path / "c", Case)
 
 
+def test_pasted_spaces_count_only_inside_text(tmp_path):
+    (tmp_path / "c").write_text('\u00a0examiner\u00a0=\u202f"A\u00a0B"\u200b', encoding="utf-8")
+    assert read_toml(tmp_path / "c", Case).examiner == "A\u00a0B"
+
+
 @given(st.text("\\\"'#nt\n\t\b\f\u00a0ə "))
 def test_what_is_written_is_read_back(tmp_path_factory, text):
     path, case = tmp_path_factory.mktemp("toml") / "c", Case(examiner=text, known=[Exhibit(audio=text)])
-    write_toml(case, path, comment="A case")
+    write_toml(case.model_dump(), path, comment="A case")
     assert read_toml(path, Case) == case
