@@ -1,3 +1,4 @@
+import io
 import re
 import subprocess
 
@@ -5,16 +6,16 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from matplotlib.figure import Figure
+from PIL import Image
 from pypdf import PdfReader
 
 from validation.report import blocks as b
 from validation.report import workbook
-from validation.report.axes import draw
 from validation.report.formats import shown
+from validation.report.pdf_charts import chart_png
 from validation.report.write import write_pdf, write_workbook
 
-KINDS = ("line", "step", "points", "marker", "bars", "band", "vline")
+KINDS = ("line", "points", "marker", "bars", "band", "vline")
 SERIES = [b.Series(kind, [1, 2, np.nan], [3, 4, 5], kind, [2, 3, 4] * (kind == "band")) for kind in KINDS]
 CHART = b.Chart("$\\broken{$", "x", "y", SERIES, y_limits=(6, 0))
 REPORT = b.Report(
@@ -63,12 +64,17 @@ def test_a_long_table_points_to_its_csv(tmp_path, monkeypatch, csv):
     assert [len(pd.read_csv(path)) for path in tmp_path.glob("*.csv")] == ([] if csv else [5001])
 
 
-def test_drawing_on_an_axis(tmp_path):
-    figure = Figure()
-    draw(CHART, ax := figure.add_subplot())
-    figure.savefig(tmp_path / "c.png")
-    assert ax.get_ylim() == (6, 0)
-    assert tuple(text.get_text() for text in ax.get_legend().get_texts()) == KINDS
+def test_a_chart_as_an_image():
+    def ink(x, y):
+        """The mean column and row of the pixels that have the first series' colour."""
+        chart = b.Chart("", "", "", [b.Series("", [x], [y], "marker")], (0, 1), (0, 1))
+        image = Image.open(io.BytesIO(chart_png(chart, room=360, axes_height=200, dpi=144)))
+        assert (image.format, image.width) == ("PNG", 720)
+        return np.argwhere((np.asarray(image) == (0x1B, 0x3A, 0x5C)).all(axis=2)).mean(axis=0)[::-1]
+
+    right, down = ink(0.75, 0.25) - ink(0.25, 0.75)
+    assert right > 300 and down == pytest.approx(200, abs=1)
+    assert chart_png(CHART).startswith(b"\x89PNG")
 
 
 def test_number_formats():

@@ -57,13 +57,13 @@ class Table:
 class Series:
     """Points of one chart. A `band` lies between `x` and `x2` at each `y`. A `vline` uses `x` alone.
 
-    A `step` holds each `y` until the next `x`. `bars` are centred on `x`. NaN leaves a gap in a line.
+    `bars` are centred on `x`. NaN leaves a gap in a line.
     """
 
     label: str
     x: ArrayLike
     y: ArrayLike = ()
-    kind: Literal["line", "step", "points", "marker", "bars", "band", "vline"] = "line"
+    kind: Literal["line", "points", "marker", "bars", "band", "vline"] = "line"
     x2: ArrayLike = ()
     #: Series with one `style` number look alike. By default each has its own look.
     style: int | None = None

@@ -1,12 +1,16 @@
-"""Charts as vector graphics, drawn straight on the PDF's canvas. All lengths are in points."""
+"""Charts as vector graphics on a PDF's canvas, and the same drawings as images. Lengths are in points."""
+
+import io
 
 import numpy as np
 from reportlab.lib.colors import HexColor
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
+from validation.arrays import Floats
 from validation.report.blocks import Chart
-from validation.report.fonts import BOLD, INK, MUTED, REGULAR, RULE, printable, shortened, width, wrap
-from validation.report.plots import Array, Look, Trace, corners, distinct, lay_out, layer
+from validation.report.chart_layout import Look, Trace, distinct, lay_out, layer
+from validation.report.fonts import BOLD, INK, MUTED, REGULAR, RULE, load, printable, shortened, width, wrap
 
 _SIZE, _LEADING, _TITLE_SIZE = 7.0, 9.0, 8.0
 _KEY = 24.0
@@ -19,6 +23,20 @@ _SHAPES = {
     "v": [(-1.1, 0.8), (1.1, 0.8), (0, -1.2)],
     "D": [(-1.2, 0), (0, -1.2), (1.2, 0), (0, 1.2)],
 }
+
+
+def chart_png(chart: Chart, *, room: float = 487, axes_height: float = 185, dpi: float = 200) -> bytes:
+    """The chart as a PNG image, drawn exactly as in the PDF. By default it is as wide as a page's text."""
+    import pypdfium2
+
+    load()
+    drawing = ChartDrawing(chart, room, axes_height)
+    canvas = Canvas(io.BytesIO(), pagesize=(drawing.width, drawing.height))
+    drawing.drawOn(canvas, 0, 0)
+    png = io.BytesIO()
+    with pypdfium2.PdfDocument(canvas.getpdfdata()) as document:
+        document[0].render(scale=dpi / 72).to_pil().save(png, "PNG", dpi=(dpi, dpi))
+    return png.getvalue()
 
 
 class ChartDrawing(Flowable):
@@ -139,14 +157,15 @@ class ChartDrawing(Flowable):
             "band": ([0, 0], [-3, 3], [20, 20]),
             "bars": ([5], [3], [15]),
             "line": ([0, 20], [0, 0], []),
-            "step": ([0, 20], [0, 0], []),
         }.get(trace.kind, ([10], [0], []))
         self.canv.saveState()
         self.canv.translate(left, middle)
         self._paint(trace.kind, trace.look, np.array(x), np.array(y), np.array(x2), (-4, 5))
         self.canv.restoreState()
 
-    def _paint(self, kind: str, look: Look, x: Array, y: Array, x2: Array, span: tuple[float, float]) -> None:
+    def _paint(
+        self, kind: str, look: Look, x: Floats, y: Floats, x2: Floats, span: tuple[float, float]
+    ) -> None:
         """Draw in the canvas's coordinates. Bars rise from `span[0]`; a vertical line covers `span`."""
         canvas, colour = self.canv, HexColor(look.colour)
         canvas.setStrokeColor(colour)
@@ -176,7 +195,7 @@ class ChartDrawing(Flowable):
             canvas.setDash([1.1 * length for length in look.dashes])
             if kind == "vline":
                 x, y = np.repeat(x, 3), np.tile([*span, np.nan], len(x))
-            if path := _path(*(corners(x, y) if kind == "step" else (x, y))):
+            if path := _path(x, y):
                 canvas.addLiteral(path + " S")
             if kind == "line":  # a point with no neighbour makes no line
                 there = np.r_[False, ~np.isnan(x + y), False]
@@ -185,7 +204,7 @@ class ChartDrawing(Flowable):
                 self._paint("points", look, x[alone], y[alone], x2, span)
 
 
-def _path(x: Array, y: Array) -> str:
+def _path(x: Floats, y: Floats) -> str:
     """PDF operators for a line through the points, lifted at each NaN."""
     there = ~np.isnan(x + y)
     joined = np.r_[False, there][:-1][there]

@@ -15,7 +15,7 @@ DEFAULT_SCALE = Path(__file__).parents[1] / "verbal_scale.toml"
 NEUTRAL = math.log10(1.05)
 
 
-class Band(BaseModel):
+class VerbalBand(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     at_least: float = Field(ge=1, allow_inf_nan=False)
@@ -28,7 +28,7 @@ class Scale(BaseModel):
     same: str
     different: str
     neutral: str = Field(min_length=1)
-    bands: list[Band] = Field(min_length=1)
+    bands: list[VerbalBand] = Field(min_length=1)
 
     @field_validator("same", "different")
     @classmethod
@@ -39,12 +39,12 @@ class Scale(BaseModel):
 
     @field_validator("bands")
     @classmethod
-    def _rise_from_one(cls, bands: list[Band]) -> list[Band]:
+    def _rise_from_one(cls, bands: list[VerbalBand]) -> list[VerbalBand]:
         if bands[0].at_least != 1 or any(a.at_least >= b.at_least for a, b in pairwise(bands)):
             raise ValueError("the first band must have at_least = 1, and each later one a higher value")
         return bands
 
-    def band(self, log10_lr: float) -> Band:
+    def band(self, log10_lr: float) -> VerbalBand:
         """The band of an LR or, if that is below 1, of its inverse."""
         if math.isnan(log10_lr):
             raise InputError("There is no likelihood ratio to put into words.")

@@ -13,9 +13,10 @@ from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 from openpyxl.utils import get_column_letter
 
+from validation.arrays import Floats
 from validation.report.blocks import Chart
+from validation.report.chart_layout import Axis, Plot, Trace, distinct, lay_out, values_of
 from validation.report.formats import Value
-from validation.report.plots import Array, Axis, Plot, Trace, corners, distinct, lay_out, values_of
 from validation.report.sheets import cell, clean, set_widths
 
 #: A longer line, or a larger cloud of points, keeps only those that a chart can tell apart.
@@ -89,7 +90,7 @@ def _repeated_entries(series: list[Series]) -> list[Any]:
     return [LegendEntry(at, delete=True) for at, label in enumerate(labels) if label in [None, *labels[:at]]]
 
 
-def _outlines(plot: Plot, trace: Trace, x: Array) -> list[tuple[str, Array, Array]]:
+def _outlines(plot: Plot, trace: Trace, x: Floats) -> list[tuple[str, Floats, Floats]]:
     """The named lines or sets of points that stand for a trace in a scatter chart."""
     name, y, x2 = trace.label or trace.kind, trace.y, trace.x2
     if trace.kind == "vline":
@@ -101,7 +102,7 @@ def _outlines(plot: Plot, trace: Trace, x: Array) -> list[tuple[str, Array, Arra
         x, y, x2 = x[keep], y[keep], x2[keep] if trace.kind == "band" else x2
     if trace.kind == "band":
         return [(f"{name}, one edge", x, y), (f"{name}, other edge", x2, y)]
-    return [(name, *corners(x, y))] if trace.kind == "step" and len(x) < 200 else [(name, x, y)]
+    return [(name, x, y)]
 
 
 def _series(trace: Trace, index: int, x: AxDataSource, y: NumDataSource, as_bars: bool) -> Series:

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from validation.arrays import Floats, Ints
 from validation.report.blocks import Chart, Series
-
-Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -21,7 +19,7 @@ class Look:
     fill: str
     #: Lengths of stroke and gap, in line widths.
     dashes: tuple[float, ...]
-    #: As matplotlib names it.
+    #: A circle, a square, a triangle, a diamond or a triangle on its point: one of `os^Dv`.
     marker: str
     hollow: bool
 
@@ -49,9 +47,9 @@ class Trace:
     label: str
     kind: str
     look: Look
-    x: Array
-    y: Array
-    x2: Array
+    x: Floats
+    y: Floats
+    x2: Floats
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Axis:
     end: float
     ticks: Mapping[float, str]
 
-    def fraction(self, values: Array) -> Array:
+    def fraction(self, values: Floats) -> Floats:
         """Places along the axis, from 0 to 1. Infinite and absurd values lie well off it, but not too far."""
         with np.errstate(over="ignore"):
             return np.clip((values - self.start) / (self.end - self.start), -50, 50)
@@ -75,7 +73,7 @@ class Plot:
     y: Axis
 
 
-def values_of(series: Series) -> tuple[Array, Array, Array]:
+def values_of(series: Series) -> tuple[Floats, Floats, Floats]:
     x, y, x2 = (np.asarray(values, dtype=float).ravel() for values in (series.x, series.y, series.x2))
     return x, y, x2
 
@@ -109,12 +107,7 @@ def layer(trace: Trace) -> int:
     return {"band": 0, "bars": 1, "marker": 3}.get(trace.kind, 2)
 
 
-def corners(x: Array, y: Array) -> tuple[Array, Array]:
-    """The corners of a staircase that holds each y until the next x."""
-    return np.repeat(x, 2)[1:], np.repeat(y, 2)[:-1]
-
-
-def distinct(plot: Plot, trace: Trace, cells: int) -> NDArray[np.intp]:
+def distinct(plot: Plot, trace: Trace, cells: int) -> Ints:
     """The indices of the points that a grid of `cells` by `cells` over the axes can tell apart."""
     places = [plot.x.fraction(trace.x), plot.y.fraction(trace.y)]
     places += [plot.x.fraction(trace.x2)] if trace.kind == "band" else []
@@ -128,7 +121,7 @@ def distinct(plot: Plot, trace: Trace, cells: int) -> NDArray[np.intp]:
     return np.flatnonzero(keep)
 
 
-def _axis(data: list[Array], limits: tuple[float, float] | None, ticks: Mapping[float, str] | None) -> Axis:
+def _axis(data: list[Floats], limits: tuple[float, float] | None, ticks: Mapping[float, str] | None) -> Axis:
     if limits is None or not np.isfinite(limits).all() or limits[0] == limits[1]:
         values = np.concatenate([[], *data])
         values = np.clip(values[np.isfinite(values)], -1e300, 1e300)
