@@ -22,21 +22,30 @@ from voxlib.recordings.model import TELEPHONE, WIDE, Recording
 from voxlib.recordings.reading import in_band, load
 
 
-@pytest.mark.parametrize("ceiling", [4500, 5230, 6150])
+@pytest.mark.parametrize("ceiling", [4500, 5230, 5530, 6150])
 def test_single_frames_equal_praats_analysis_of_the_whole_sound(shared, ceiling):
     speech = read(shared / "vowels" / "b01.flac")
-    whole = parselmouth.Sound(speech.samples.astype(float), speech.rate).to_formant_burg(0.01, 5, ceiling)
+    sound = parselmouth.Sound(speech.samples.astype(float), speech.rate)
+    whole = sound.to_formant_burg(0.01, 5, ceiling)
     times = np.array([time for time in whole.xs() if any(v.start < time < v.end for v in speech.vowels)])
-    ours = analyse(speech, times, ceiling, FULL_PLAN)
-    for own, getter, limit in [
-        (ours.frequency, whole.get_value_at_time, 0.001),
-        (ours.bandwidth, whole.get_bandwidth_at_time, 0.01),
-    ]:
-        theirs = [[getter(number, time) for number in (1, 2, 3)] for time in times]
-        apart = np.abs(own[:, :3] / theirs - 1)
-        assert np.median(apart) < limit
-        # Under a ceiling too low for this child, Praat differs this much from itself on an extracted part.
-        assert np.percentile(apart, 90) < 10 * limit
+    frequencies, bandwidths = (
+        np.array([[getter(number, time) for number in (1, 2, 3)] for time in times])
+        for getter in (whole.get_value_at_time, whole.get_bandwidth_at_time)
+    )
+
+    # Praat centres a window midway between the two resampled samples around the frame's time. It also puts
+    # a sound's first sample at half a sampling period, where voxlib puts it at 0.
+    resampled = sound.resample(2 * ceiling)
+    centres = resampled.x1 + (np.floor((times - resampled.x1) / resampled.dx) + 0.5) * resampled.dx
+    ours = analyse(speech, centres - sound.x1, ceiling, FULL_PLAN)
+    assert np.percentile(np.abs(ours.frequency[:, :3] / frequencies - 1), 90) < 0.003
+    assert np.percentile(np.abs(ours.bandwidth[:, :3] / bandwidths - 1), 90) < 0.05
+
+    # At the frames' stated times the two windows lie up to 0.09 ms apart. Under a ceiling that is too low
+    # for this child, that alone takes the 90th percentile from 0.26% to 0.69%.
+    apart = np.abs(analyse(speech, times, ceiling, FULL_PLAN).frequency[:, :3] / frequencies - 1)
+    assert np.median(apart) < 0.001
+    assert np.percentile(apart, 90) < 0.01
 
 
 @given(st.lists(st.floats(-0.1, 0.6), min_size=1, max_size=5), st.floats(0, 0.2), st.floats(0.25, 0.5))
