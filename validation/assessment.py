@@ -47,6 +47,16 @@ class Assessment:
         """The parametric 95% half-width in log10 LR. `systems[system].interval` says why there is none."""
         return self.systems[system or self.reported].interval.half_width
 
+    @property
+    def at_chance(self) -> bool:
+        """Whether the reported system's Cllr fails to show that it is better than chance."""
+        return self.systems[self.reported].at_chance
+
+    @property
+    def informative(self) -> bool:
+        """Whether the reported system is better than chance, and any interval of its Cllr stays below 1."""
+        return self.systems[self.reported].informative
+
     def verdict(self) -> list[Block]:
         """What a reader needs first, about the reported system."""
         return findings.verdict(self.reported, self.systems[self.reported])

@@ -12,6 +12,8 @@ from validation.errors import UnsuitableError
 from validation.metrics import Metrics, metrics
 from validation.precision import Interval, LocalPrecision, parametric_interval
 
+#: From this Cllr up, LRs count as no better than chance, which alone takes a useless system this far.
+CHANCE_CLLR = 0.95
 _MOST_DURATIONS = 8
 _MANY_TRIALS = 200_000  # Above this, the bootstrap draws 200 resamples instead of 1,000.
 
@@ -55,6 +57,18 @@ class Performance:
             return bootstrap_metrics(self.log10_lr, self.same, *self.speakers, resamples=resamples)
         except UnsuitableError as error:
             return str(error)
+
+    @property
+    def at_chance(self) -> bool:
+        """Whether Cllr fails to show that these LRs are better than chance."""
+        return self.metrics is None or self.metrics.cllr >= CHANCE_CLLR
+
+    @property
+    def informative(self) -> bool:
+        """Whether the LRs are better than chance, and any 95% interval of their Cllr stays below 1."""
+        if self.at_chance:
+            return False
+        return isinstance(self.metric_intervals, str) or self.metric_intervals[1].cllr < 1
 
     @cached_property
     def interval(self) -> Interval:

@@ -150,6 +150,17 @@ def test_assessment_of_several_systems(trials):
     assert "should not be used" in words(assess(trials.assign(log10_lr=0.0), reported="a").verdict())
 
 
+@pytest.mark.parametrize(
+    ("scale", "misleading", "at_chance", "informative"),
+    [(1, 0, False, True), (0.01, 0, True, False), (1, -25, False, False)],
+)
+def test_when_lrs_count_as_better_than_chance(trials, scale, misleading, at_chance, informative):
+    one_trial = np.arange(len(trials)) == trials["same_speaker"].argmax()
+    lrs = np.where(one_trial, misleading / 2, scale * trials["log10_lr"])
+    found = assess(trials.assign(log10_lr=lrs), reported="a")
+    assert (found.at_chance, found.informative) == (at_chance, informative)
+
+
 def test_the_plots_show_the_figures(trials):
     lrs, same = trials["log10_lr"].to_numpy(), trials["same_speaker"].to_numpy()
     found = assess(trials, reported="a").systems["a"].metrics

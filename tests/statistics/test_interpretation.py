@@ -96,6 +96,7 @@ def test_morrisons_example():
     mirrored = court_statement(-2, 1.17)
     assert "100 times as probable if the questioned speaker is another speaker" in mirrored.finding
     assert "from about 1/1,479 to 1/7" in mirrored.text
+    assert court_statement(-1.52, 1).rounded_log10_lr == pytest.approx(math.log10(1 / 30))
     assert "includes 1" not in found.text + mirrored.text
 
 

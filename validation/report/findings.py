@@ -12,8 +12,6 @@ from validation.metrics import Hull, Metrics
 from validation.performance import Performance
 from validation.report.blocks import Block, Chart, Charts, Facts, Heading, Table, Text
 
-#: A Cllr from here to 1 is not called informative, since chance alone takes a useless system this far.
-_NEAR_CHANCE = 0.95
 _MEASURES = {
     "cllr": "Cllr",
     "cllr_min": "Cllr_min",
@@ -36,13 +34,13 @@ _HEADINGS = {
 }
 
 
-def _judgement(measured: Metrics, intervals: tuple[Metrics, Metrics] | str) -> str:
-    if measured.cllr >= 1:
-        hope = " They do tell speakers apart, but need calibrating." if measured.cllr_min < 0.8 else ""
-        return f"These likelihood ratios are no better than giving no answer, and should not be used.{hope}"
-    if measured.cllr >= _NEAR_CHANCE or (not isinstance(intervals, str) and intervals[1].cllr >= 1):
+def _judgement(one: Performance, measured: Metrics) -> str:
+    if one.informative:
+        return "On these trials the likelihood ratios are informative."
+    if measured.cllr < 1:
         return "These trials do not show that the likelihood ratios are better than giving no answer."
-    return "On these trials the likelihood ratios are informative."
+    hope = " They do tell speakers apart, but need calibrating." if measured.cllr_min < 0.8 else ""
+    return f"These likelihood ratios are no better than giving no answer, and should not be used.{hope}"
 
 
 def verdict(system: str, one: Performance) -> list[Block]:
@@ -57,7 +55,7 @@ def verdict(system: str, one: Performance) -> list[Block]:
     unscored = f" Another {one.without_lr:,} trials got no LR and are not counted." if one.without_lr else ""
     return [
         Text(
-            f"{_judgement(measured, intervals)} Their cost, Cllr, is {cost}{spread}, where 0 is perfect and "
+            f"{_judgement(one, measured)} Their cost, Cllr, is {cost}{spread}, where 0 is perfect and "
             "1 is the cost of giving no answer.",
             "finding",
         ),

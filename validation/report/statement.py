@@ -17,6 +17,7 @@ class Statement:
 
     #: The LR as written, such as "100" or "1/30".
     lr: str
+    rounded_log10_lr: float
     #: The 95% interval in log10, within the bounds.
     interval: tuple[float, float] | None
     at_bound: bool
@@ -133,15 +134,9 @@ def court_statement(
         "A likelihood ratio is not the probability that either proposition is true. That also depends on "
         "the other evidence, which is for the court to weigh."
     )
-    return Statement(
-        lr,
-        interval,
-        at_bound,
-        verbal,
-        finding,
-        tuple(notes),
-        tuple(ends) if interval and interval[0] < interval[1] else (),
-    )
+    rounded = math.copysign(math.log10(times), log10_lr)
+    written_ends = tuple(ends) if interval and interval[0] < interval[1] else ()
+    return Statement(lr, rounded, interval, at_bound, verbal, finding, tuple(notes), written_ends)
 
 
 def _precision(low: float, high: float, ends: list[str], half_width: float) -> str:
