@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, signal
 
-from voxlib.acoustics.lpc import autocorrelation, itakura, levinson, line_spectral_frequencies
+from tests.acoustics.itakura import itakura
+from voxlib.acoustics.lpc import autocorrelation, levinson, line_spectral_frequencies
 
 
 def models(seed, order, count=4):

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import signal
 
+from tests.acoustics.itakura import distances
 from voxlib.acoustics.analysis import Analysis
-from voxlib.acoustics.stationary import distances, stationary_segments
+from voxlib.acoustics.stationary import stationary_segments
 from voxlib.recordings.model import TELEPHONE, WIDE, Speech
 
 A, I = (700, 1200, 2500), (400, 2200, 2900)  # noqa: E741

@@ -11,9 +11,12 @@ from voxlib.annotation.transcript import (
     Line,
     read_transcript,
     split_speakers,
-    split_words,
     timed_text,
 )
+
+
+def split_words(text):
+    return tuple(word for _, word in split_speakers(text))
 
 
 @pytest.mark.parametrize(

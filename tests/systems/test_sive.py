@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.acoustics.itakura import distances
 from validation.report.blocks import Facts
 from voxlib.acoustics.lpc import autocorrelation, levinson
 from voxlib.acoustics.pitch import MEASURES
-from voxlib.acoustics.stationary import Segments, distance_terms, distances
+from voxlib.acoustics.stationary import Segments, distance_terms
 from voxlib.systems.phonemes import Phonemes
 from voxlib.systems.pitch import Pitch
 from voxlib.systems.protocol import Sample, Training

@@ -8,6 +8,7 @@ reads as a negative log probability, so that costs add.
 import numpy as np
 from numpy.typing import NDArray
 
+from validation.arrays import Floats, Ints
 from voxlib.acoustics.formants import CEILING_STEP, FULL_PLAN, Formants, Plan, analyse
 from voxlib.recordings.model import Band, Speech
 
@@ -39,7 +40,7 @@ def usable_ceiling(asked: float, band: Band, plan: Plan) -> float:
     return round(min(asked, nyquist) / CEILING_STEP) * CEILING_STEP
 
 
-def speaker_ceiling(speech: Speech, probes: NDArray[np.float64], plan: Plan) -> float:
+def speaker_ceiling(speech: Speech, probes: Floats, plan: Plan) -> float:
     """The ceiling that suits this voice. A row of `probes` holds three evenly spaced times in one vowel."""
     if not len(probes):
         return plan.typical
@@ -49,18 +50,17 @@ def speaker_ceiling(speech: Speech, probes: NDArray[np.float64], plan: Plan) -> 
     cost += (np.log(rungs / plan.typical)[:, None] / _SPEAKER_SPREAD) ** 2 / 2
     # Weighted means move little between sessions, where the best rung would jump.
     weight = np.exp(cost.min(axis=0) - cost)
-    return float(_rounded(np.exp(np.mean(np.log(rungs) @ weight / weight.sum(axis=0)))))
+    log_ceiling_of_each_vowel = np.log(rungs) @ weight / weight.sum(axis=0)
+    return float(_rounded(np.exp(log_ceiling_of_each_vowel.mean())))
 
 
-def rival_ceilings(centre: float, band: Band) -> NDArray[np.float64]:
+def rival_ceilings(centre: float, band: Band) -> Floats:
     """The ceilings tried for each token of a speaker whose own is `centre`, from low to high."""
     rivals = _rounded(centre * np.exp([-RIVAL_DISTANCE, 0, RIVAL_DISTANCE]))
     return np.unique(np.minimum(rivals, band.rate / 2))
 
 
-def best_rival(
-    rivals: Formants, distance: NDArray[np.float64], vowels: NDArray[np.object_]
-) -> NDArray[np.intp]:
+def best_rival(rivals: Formants, distance: Floats, vowels: NDArray[np.object_]) -> Ints:
     """For each token, the index of the best rival.
 
     `rivals` is (rivals, tokens, 3 times, 5), and `distance` is each rival's log ratio to the speaker's
@@ -73,7 +73,7 @@ def best_rival(
     return (cost + away.sum(axis=2) / _VOWEL_SPREAD).argmin(axis=0)
 
 
-def vowel_medians(values: NDArray[np.float64], vowels: NDArray[np.object_]) -> NDArray[np.float64]:
+def vowel_medians(values: Floats, vowels: NDArray[np.object_]) -> Floats:
     """For each row of `values`, the median row of its vowel. NaN for a rare vowel or one named ""."""
     medians = np.full(values.shape, np.nan)
     complete = np.isfinite(values).all(axis=1)
@@ -84,7 +84,7 @@ def vowel_medians(values: NDArray[np.float64], vowels: NDArray[np.object_]) -> N
     return medians
 
 
-def _track_cost(formants: Formants) -> NDArray[np.float64]:
+def _track_cost(formants: Formants) -> Floats:
     """How bent and how broad F1 to F3 are: (..., times, 5) to (...)."""
     bend = np.abs(np.diff(np.log(formants.frequency[..., :3]), 2, axis=-2))
     roughness = np.nan_to_num(bend, nan=_MISSING_BEND).mean(axis=(-2, -1))
@@ -92,6 +92,6 @@ def _track_cost(formants: Formants) -> NDArray[np.float64]:
     return np.log(roughness + _SMOOTH) + 2 * np.log(bandwidth).mean(axis=(-2, -1))
 
 
-def _rounded(ceilings: NDArray[np.float64]) -> NDArray[np.float64]:
+def _rounded(ceilings: Floats) -> Floats:
     """To 50 Hz, which is finer than the choice is sure and easy to type."""
     return np.round(ceilings / 50) * 50

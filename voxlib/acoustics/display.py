@@ -3,32 +3,29 @@
 `deferred` pictures hold the analyses, and are drawn when the PDF is written.
 """
 
-import io
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from validation.arrays import Floats
 from validation.report.blocks import Block, Chart, Charts, Picture, Series
 from voxlib.acoustics.analysis import Analysis
-from voxlib.acoustics.excerpts import STEP, excerpt, frames_at
+from voxlib.acoustics.excerpts import STEP, excerpt
+from voxlib.acoustics.spectrogram import FORMANT_COLOUR, TOP, draw_spectrogram, png_of
 from voxlib.recordings.spans import contains
 from voxlib.recordings.spectra import decibels, power_spectra
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Floats = NDArray[np.float64]
 
 #: The seconds shown of each recording.
 SHOWN = 2.5
-_TOP = 5000.0
 _COLUMNS = 800
-_BROAD_BAND, _DYNAMIC_RANGE = 0.007, 55.0
 _SPECTRUM_WINDOW = 0.016
-_PITCH, _FORMANT = "#0072b2", "#d7191c"
+_PITCH_COLOUR = "#0072b2"
 _CAPTION = (
     f"The {SHOWN:g} s of each recording with the most voicing: waveform, broad-band spectrogram with the "
     "long-term formants (red), and F0 (blue). What lies outside the speech chosen for analysis is blank."
@@ -85,15 +82,8 @@ def _draw(items: Sequence[tuple[str, Analysis]]) -> bytes:
 
     figure = Figure(figsize=(8, 4.4), dpi=150)
     places = {"left": 0.075, "right": 0.985, "bottom": 0.1, "top": 0.94, "wspace": 0.06, "hspace": 0.12}
-    grid = figure.subplots(
-        3,
-        len(items),
-        sharex="col",
-        sharey="row",
-        squeeze=False,
-        height_ratios=[1, 3.5, 1.4],
-        gridspec_kw=places,
-    )
+    layout = {**places, "height_ratios": [1, 3.5, 1.4]}
+    grid = figure.subplots(3, len(items), sharex="col", sharey="row", squeeze=False, gridspec_kw=layout)
     for (name, analysis), column in zip(items, grid.T, strict=True):
         _column(column, analysis)
         column[0].set_title(name if len(name) <= 50 else f"…{name[-49:]}", size=9, parse_math=False)
@@ -101,12 +91,10 @@ def _draw(items: Sequence[tuple[str, Analysis]]) -> bytes:
         for axes in column:
             axes.tick_params(labelsize=7, length=2, pad=2)
     grid[0, 0].set(ylim=(-1.05, 1.05), yticks=[])
-    grid[1, 0].set_ylim(0, min(_TOP, max(analysis.speech.rate for _, analysis in items) / 2))
+    grid[1, 0].set_ylim(0, min(TOP, max(analysis.speech.rate for _, analysis in items) / 2))
     grid[1, 0].set_ylabel("Frequency (Hz)", size=8)
     grid[2, 0].set_ylabel("F0 (Hz)", size=8)
-    png = io.BytesIO()
-    figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
-    return png.getvalue()
+    return png_of(figure)
 
 
 def _column(column: Sequence["Axes"], analysis: Analysis) -> None:
@@ -121,22 +109,11 @@ def _column(column: Sequence["Axes"], analysis: Analysis) -> None:
     lows, highs = np.minimum.reduceat(samples, firsts), np.maximum.reduceat(samples, firsts)
     waveform.fill_between(times, lows, highs, color="black", linewidth=0.3)
 
-    frames = np.diff(frames_at(speech, times, round(_BROAD_BAND * speech.rate)))
-    power = np.abs(np.fft.rfft(frames * np.hanning(frames.shape[1]), 4 * frames.shape[1])) ** 2
-    spectrogram.imshow(
-        decibels(power).T,
-        cmap="Greys",
-        vmin=-_DYNAMIC_RANGE,
-        vmax=0,
-        origin="lower",
-        aspect="auto",
-        interpolation="nearest",
-        extent=(start, end, 0, speech.rate / 2),
-    )
+    draw_spectrogram(spectrogram, speech, start, end, columns=_COLUMNS)
     near = formants[formants["time"].between(start, end)]
-    spectrogram.plot(near["time"], near[["f1", "f2", "f3", "f4"]], ".", color=_FORMANT, markersize=2)
+    spectrogram.plot(near["time"], near[["f1", "f2", "f3", "f4"]], ".", color=FORMANT_COLOUR, markersize=2)
 
     here = (pitch.time >= start) & (pitch.time <= end)
-    contour.plot(pitch.time[here], pitch.f0[here], ".", color=_PITCH, markersize=2)
+    contour.plot(pitch.time[here], pitch.f0[here], ".", color=_PITCH_COLOUR, markersize=2)
     contour.grid(axis="y", linewidth=0.3)
     contour.set_xlim(start, end)

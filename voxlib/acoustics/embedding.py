@@ -10,10 +10,11 @@ import numpy as np
 import soxr
 from numpy.typing import NDArray
 
+from validation.arrays import Floats, Ints
 from validation.errors import InputError
 from voxlib.acoustics.excerpts import STEP, chunks, excerpt
 from voxlib.recordings.model import Speech
-from voxlib.recordings.spans import Spans, intersect, merge
+from voxlib.recordings.spans import Spans, intersect, widen
 
 _RATE, _FILTERS = 16000, 80
 #: The length of Kaldi's frames in seconds.
@@ -26,11 +27,11 @@ _MARGIN = 0.3
 _LEVEL = 0.05
 
 
-def embed(speech: Speech, spoken: Spans, model: Path, *, model_sha256: str) -> NDArray[np.float64]:
+def embed(speech: Speech, spoken: Spans, model: Path, *, model_sha256: str) -> Floats:
     """The mean of the unit-length embeddings of equal pieces of the speech, itself of unit length."""
     session = open_network(model, model_sha256)
     total = np.zeros(1)
-    for piece in _pieces(speech, intersect(merge(spoken + np.array([-_MARGIN, _MARGIN])), speech.spans)):
+    for piece in _pieces(speech, intersect(widen(spoken, _MARGIN), speech.spans)):
         vector = _run(session, _filter_banks(piece, speech.rate))
         total = total + vector / np.linalg.norm(vector)
     return total / np.linalg.norm(total)
@@ -42,7 +43,7 @@ class WindowEmbedder:
     The mean of all the frames is subtracted, not each window's own, which is part of what tells voices apart.
     """
 
-    def __init__(self, speech: Speech, times: NDArray[np.float64], model: Path, *, model_sha256: str) -> None:
+    def __init__(self, speech: Speech, times: Floats, model: Path, *, model_sha256: str) -> None:
         self._session = open_network(model, model_sha256)
         self._frames = np.empty((len(times), _FILTERS), np.float32)
         parts = [speech.between(start, end) for start, end in speech.spoken]
@@ -55,7 +56,7 @@ class WindowEmbedder:
             self._frames[chunk] = _log_mel(samples, speech.rate)[rows]
         self._frames -= self._frames.mean(axis=0, dtype=np.float64)
 
-    def __call__(self, firsts: NDArray[np.intp], lasts: NDArray[np.intp]) -> NDArray[np.float64]:
+    def __call__(self, firsts: Ints, lasts: Ints) -> Floats:
         """A unit-length row for each window, from its first frame up to but not including its last."""
         windows = zip(firsts, lasts, strict=True)
         vectors = np.array([_run(self._session, self._frames[a:b]) for a, b in windows], np.float64)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from validation.arrays import Bools, Floats, Ints
 from voxlib.recordings.model import Speech
 
 #: Seconds between frames.
@@ -15,14 +16,14 @@ STEP = 0.01
 CHUNK = 20.0
 
 
-def grid(speech: Speech) -> NDArray[np.float64]:
+def grid(speech: Speech) -> Floats:
     """Every multiple of 10 ms on the file's timeline that the samples cover."""
     end = speech.offset + len(speech.samples) / speech.rate
     first, last = (math.ceil(round(time / STEP, 6)) for time in (speech.offset, end))
     return np.round(np.arange(first, last) * STEP, 2)
 
 
-def inside(speech: Speech, times: NDArray[np.float64], margin: float = 0.0) -> NDArray[np.bool_]:
+def inside(speech: Speech, times: Floats, margin: float = 0.0) -> Bools:
     """Which times lie in a span, at least `margin` seconds from its edges."""
     if not len(speech.spans):
         return np.zeros(len(times), dtype=bool)
@@ -30,7 +31,7 @@ def inside(speech: Speech, times: NDArray[np.float64], margin: float = 0.0) -> N
     return (span >= 0) & (times + margin < speech.spans[span, 1])
 
 
-def chunks(times: NDArray[np.float64]) -> Iterator[slice]:
+def chunks(times: Floats) -> Iterator[slice]:
     """Cut rising times into slices that each cover at most `CHUNK` seconds."""
     first = 0
     while first < len(times):
@@ -52,13 +53,13 @@ def excerpt(speech: Speech, start: float, end: float) -> NDArray[np.float32]:
     return samples
 
 
-def frames_at(speech: Speech, times: NDArray[np.float64], size: int) -> NDArray[np.float32]:
+def frames_at(speech: Speech, times: Floats, size: int) -> NDArray[np.float32]:
     """A row of `size` samples centred on each of the rising times of one chunk."""
     half = size // 2 / speech.rate
     samples = excerpt(speech, times[0] - half, times[-1] + half + STEP)
     return sliding_window_view(samples, size)[np.round((times - times[0]) * speech.rate).astype(int)]
 
 
-def runs(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+def runs(flags: Bools) -> Ints:
     """Rows of (first, one past the last) index of each unbroken run of true values."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

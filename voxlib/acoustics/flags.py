@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from validation.arrays import Bools, Floats
 from voxlib.acoustics.ceilings import vowel_medians
 from voxlib.acoustics.pitch import PitchTrack
 
@@ -29,20 +30,19 @@ _CROSSING_JUMP = np.log(1.2)
 _OCTAVE_JUMP, _CREAK_BELOW, _CREAK_BEND = 0.75, 0.75, 0.15
 
 
-def formant_flags(tracks: NDArray[np.float64], vowels: NDArray[np.object_]) -> dict[str, NDArray[np.bool_]]:
+def formant_flags(tracks: Floats, vowels: NDArray[np.object_]) -> dict[str, Bools]:
     """The tokens that each flag marks, from `tracks` (tokens, points, 5) and names ("" if unknown)."""
     logs = np.log(tracks)
     middle = logs[:, logs.shape[1] // 2, :3]
     away = np.abs(middle - vowel_medians(middle, vowels))
-    limit = np.maximum(
-        _OUTLIER_DEVIATIONS * _DEVIATIONS_PER_MAD * vowel_medians(away, vowels), _OUTLIER_RATIO
-    )
+    usual = vowel_medians(away, vowels)
+    limit = np.maximum(_OUTLIER_DEVIATIONS * _DEVIATIONS_PER_MAD * usual, _OUTLIER_RATIO)
     outlier = ((away > limit) | (middle < _LOWEST) | (middle > _HIGHEST)).any(axis=1)
     marks = outlier, _crossing(logs[:, 2:-2]), np.isnan(middle).any(axis=1)
     return dict(zip(FORMANT_FLAGS, np.array(marks), strict=True))
 
 
-def _crossing(logs: NDArray[np.float64]) -> NDArray[np.bool_]:
+def _crossing(logs: Floats) -> Bools:
     """Praat numbers formants from the bottom, so a crossing shows as a jump on to the next track."""
     crossed = np.zeros(len(logs), bool)
     for before, after in ((logs[:, :-1], logs[:, 1:]), (logs[:, 1:], logs[:, :-1])):
@@ -52,9 +52,7 @@ def _crossing(logs: NDArray[np.float64]) -> NDArray[np.bool_]:
     return crossed
 
 
-def pitch_flags(
-    pitch: PitchTrack, starts: NDArray[np.float64], ends: NDArray[np.float64]
-) -> dict[str, NDArray[np.bool_]]:
+def pitch_flags(pitch: PitchTrack, starts: Floats, ends: Floats) -> dict[str, Bools]:
     """The tokens that each flag marks, from the pitch frames between each start and end in seconds."""
     flags = {name: np.zeros(len(starts), bool) for name in ("creak", "octave jump", "unvoiced")}
     octaves = np.log2(pitch.f0)

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from parselmouth.praat import call
 from scipy import fft
 
+from validation.arrays import Floats
 from voxlib.acoustics.excerpts import inside
 from voxlib.recordings.model import TELEPHONE, WIDE, Speech
 
@@ -59,8 +60,8 @@ _CUT_DEPTH, _BELOW_CUT, _ABOVE_CUT = 48.0, (4000, 5000), (5600, 6000)
 class Formants:
     """Frequencies and bandwidths in Hz, with F1 to F5 on the last axis. NaN where Praat finds none."""
 
-    frequency: NDArray[np.float64]
-    bandwidth: NDArray[np.float64]
+    frequency: Floats
+    bandwidth: Floats
 
     def __getitem__(self, index: Any) -> "Formants":
         return Formants(self.frequency[index], self.bandwidth[index])
@@ -88,7 +89,7 @@ def plan_for(speech: Speech) -> Plan:
     return CUT_PLAN if above < below * 10 ** (-_CUT_DEPTH / 10) else FULL_PLAN
 
 
-def power_spectra(speech: Speech, times: NDArray[np.float64]) -> NDArray[np.float64]:
+def power_spectra(speech: Speech, times: Floats) -> Floats:
     """The power spectrum of a Hann window of length `WINDOW` at each time: (times, bins)."""
     frames = windows(speech, times, WINDOW)
     return np.square(np.abs(fft.rfft(frames * np.hanning(frames.shape[1]))))
@@ -104,7 +105,7 @@ def batches(count: int) -> Iterator[slice]:
     return (slice(first, first + _FRAMES_AT_ONCE) for first in range(0, count, _FRAMES_AT_ONCE))
 
 
-def windows(speech: Speech, times: NDArray[np.float64], duration: float) -> NDArray[np.float32]:
+def windows(speech: Speech, times: Floats, duration: float) -> NDArray[np.float32]:
     """The samples around each time, (times, samples), with zeros beyond the span that holds it.
 
     The times may come in any order.
@@ -123,7 +124,7 @@ def windows(speech: Speech, times: NDArray[np.float64], duration: float) -> NDAr
     return rows
 
 
-def _spectra(speech: Speech, times: NDArray[np.float64]) -> NDArray[np.complex64]:
+def _spectra(speech: Speech, times: Floats) -> NDArray[np.complex64]:
     """The spectrum around each time, in bins of `CEILING_STEP`. The taper spares what Praat's window sees."""
     rows = windows(speech, times, _EXCERPT)
     position = np.linspace(0, 1, rows.shape[1], dtype=np.float32)
@@ -139,7 +140,7 @@ def _advance(spectrum: NDArray[np.complex64], samples: ArrayLike) -> NDArray[np.
     return np.multiply(spectrum, np.cos(angle) + 1j * np.sin(angle), dtype=np.complex64)
 
 
-def analyse(speech: Speech, times: NDArray[np.float64], ceilings: ArrayLike, plan: Plan) -> Formants:
+def analyse(speech: Speech, times: Floats, ceilings: ArrayLike, plan: Plan) -> Formants:
     """The formants at `times` in seconds, under `ceilings` in Hz.
 
     The two are broadcast together, and the result has their shape and then F1 to F5. Axes that `ceilings`
@@ -160,7 +161,7 @@ def analyse(speech: Speech, times: NDArray[np.float64], ceilings: ArrayLike, pla
     return Formants(found[..., 0].reshape(*shape, -1), found[..., 1].reshape(*shape, -1))
 
 
-def _burg(spectrum: NDArray[np.complex64], ceiling: float, n_formants: float) -> NDArray[np.float64]:
+def _burg(spectrum: NDArray[np.complex64], ceiling: float, n_formants: float) -> Floats:
     """Praat's (frequency, bandwidth) pairs for the middle of each excerpt: (frames, formants, 2)."""
     bins = round(ceiling / CEILING_STEP)
     rate = 2 * bins * CEILING_STEP

@@ -1,9 +1,9 @@
 """The 36 parameters of each 25 ms frame of a vowel, after SIVE."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
+from validation.arrays import Floats, Ints
 from voxlib.acoustics import lpc
 from voxlib.acoustics.formants import PRE_EMPHASIS, Formants, batches, windows
 from voxlib.recordings.model import Speech
@@ -26,9 +26,7 @@ PARAMETERS = (
 )
 
 
-def frame_times(
-    starts: NDArray[np.float64], ends: NDArray[np.float64]
-) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def frame_times(starts: Floats, ends: Floats) -> tuple[Ints, Floats]:
     """As many whole frames as fit in each interval, centred in it: each frame's interval and its middle."""
     counts = np.floor((ends - starts) / FRAME + 1e-6).astype(np.intp)
     interval = np.repeat(np.arange(len(counts)), counts)
@@ -36,7 +34,7 @@ def frame_times(
     return interval, ((starts + ends) / 2)[interval] + (place - (counts[interval] - 1) / 2) * FRAME
 
 
-def frame_parameters(speech: Speech, times: NDArray[np.float64], formants: Formants) -> NDArray[np.float64]:
+def frame_parameters(speech: Speech, times: Floats, formants: Formants) -> Floats:
     """`PARAMETERS` for the frames centred on `times`, whose formants are given: (frames, 36).
 
     Amplitude differences are in dB and ratios have no unit. The rest is in Hz.
@@ -49,24 +47,22 @@ def frame_parameters(speech: Speech, times: NDArray[np.float64], formants: Forma
         level[batch] = _levels(frames, frequency[batch, :4], speech.rate)
         lsf[batch] = _line_spectrum(frames, speech.rate)
     ratios = [frequency[:, upper - 1] / frequency[:, lower - 1] for upper, lower in _RATIOS]
-    return np.column_stack(
-        [frequency, formants.bandwidth[:, :4], *ratios, level[:, 1:] - level[:, :1], lsf, np.diff(lsf)]
-    )
+    above_first = level[:, 1:] - level[:, :1]
+    return np.column_stack([frequency, formants.bandwidth[:, :4], *ratios, above_first, lsf, np.diff(lsf)])
 
 
-def _levels(frames: NDArray[np.float64], frequency: NDArray[np.float64], rate: int) -> NDArray[np.float64]:
+def _levels(frames: Floats, frequency: Floats, rate: int) -> Floats:
     """The level in dB of the strongest component near each formant: (frames, formants)."""
     size = round(4 * FRAME * rate)
     spectrum = np.abs(fft.rfft(frames * np.hamming(frames.shape[1]), size))
     reach = round(_REACH * size / rate)
-    bins = np.rint(np.nan_to_num(frequency) * size / rate).astype(int)[..., None] + np.arange(
-        -reach, reach + 1
-    )
-    peak = spectrum[np.arange(len(frames))[:, None, None], np.clip(bins, 0, size // 2)].max(axis=2)
+    centres = np.rint(np.nan_to_num(frequency) * size / rate).astype(int)
+    bins = np.clip(centres[..., None] + np.arange(-reach, reach + 1), 0, size // 2)
+    peak = np.take_along_axis(spectrum[:, None], bins, axis=2).max(axis=2)
     return 20 * np.log10(np.where(np.isfinite(frequency) & (peak > 0), peak, np.nan))
 
 
-def _line_spectrum(frames: NDArray[np.float64], rate: int) -> NDArray[np.float64]:
+def _line_spectrum(frames: Floats, rate: int) -> Floats:
     """The line spectral frequencies in Hz of each pre-emphasised frame. NaN for digital silence."""
     emphasised = frames[:, 1:] - np.exp(-2 * np.pi * PRE_EMPHASIS / rate) * frames[:, :-1]
     correlation = lpc.autocorrelation(emphasised * np.hamming(emphasised.shape[1]), _LSF_ORDER)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from validation.arrays import Floats
 from voxlib.acoustics.excerpts import chunks, frames_at
 from voxlib.recordings.model import Band, Speech
 
-Floats = NDArray[np.float64]
 Spectra = NDArray[np.complex64]
 
 #: A Hann window of four periods leaks nothing to the points midway between harmonics.

@@ -4,9 +4,9 @@ A predictor is a row (1, a_1, ..., a_p): the inverse filter A(z) = 1 + a_1/z + .
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from validation.arrays import Floats
 
 
 def autocorrelation(frames: ArrayLike, order: int) -> Floats:
@@ -78,18 +78,11 @@ def residual_weights(a: Floats) -> Floats:
     return weights
 
 
-def itakura(r_1: Floats, a_1: Floats, a_2: Floats) -> Floats:
-    """Itakura's distance from each of n frames to each of m predictors, as an (n, m) matrix.
-
-    It is the natural logarithm of a likelihood ratio: the energy that a predictor of `a_2` leaves of a
-    frame with autocorrelation `r_1`, over what the frame's own predictor `a_1` leaves.
-    No frame may be silent.
-    """
-    ratios = ratio_terms(r_1, a_1)[0] @ residual_weights(a_2).T
-    return np.log(np.maximum(ratios, 1, out=ratios), out=ratios)
-
-
 def ratio_terms(r: Floats, a: Floats) -> tuple[Floats, Floats]:
-    """Two arrays like `r`: one frame's first row times another's second is their Itakura ratio."""
+    """Two arrays like the autocorrelations `r`, whose own predictors are `a`. No frame may be silent.
+
+    One frame's row of the first times another's row of the second is Itakura's likelihood ratio: the energy
+    that the other's predictor leaves of the frame, over what its own leaves. His distance is its logarithm.
+    """
     weights = residual_weights(a)
     return r / np.vecdot(r, weights)[:, None], weights

@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from validation.arrays import Floats
 from voxlib.acoustics.excerpts import STEP, grid
 from voxlib.acoustics.harmonics import harmonic_measures
 from voxlib.acoustics.pitch_candidates import Candidates, Search, Singles, find_candidates
 from voxlib.acoustics.pitch_path import CEILING, best_path, merits
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.recordings.model import Speech
-
-Floats = NDArray[np.float64]
 
 #: The names of a track's four measures.
 MEASURES = ("f0", "highest_harmonic", "clearness", "timbre")
@@ -66,9 +64,8 @@ def track_pitch(speech: Speech, settings: AcousticSettings) -> PitchTrack:
         # A telephone removes a low fundamental, and the harmonic nearest to F1 then often passes for it.
         _favour(merit, found, low, high, ringing=high if speech.band.low else 2 * high)
     f0 = best_path(found.frequency, merit, STEP)
-    highest, clearness, timbre = harmonic_measures(
-        speech, time, f0, rough=settings.pitch_method == "spectral"
-    )
+    rough = settings.pitch_method == "spectral"
+    highest, clearness, timbre = harmonic_measures(speech, time, f0, rough=rough)
     return PitchTrack(time, f0, highest, clearness, timbre, floor, ceiling)
 
 
@@ -112,4 +109,5 @@ def _favour(merit: Singles, found: Candidates, low: float, high: float, ringing:
     merit -= COST_BELOW * np.fmax(np.log2(low / frequency), 0)
     frames, winner = np.arange(len(merit)), merit.argmax(axis=1)
     lost = np.subtract(best, merit[frames, winner], out=np.zeros_like(best), where=np.isfinite(best))
-    merit += (lost - COST_ABOVE * np.fmax(np.log2(frequency[frames, winner] / high), 0))[:, None]
+    octaves_above = np.fmax(np.log2(frequency[frames, winner] / high), 0)
+    merit += (lost - COST_ABOVE * octaves_above)[:, None]

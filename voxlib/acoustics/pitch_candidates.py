@@ -9,10 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
+from validation.arrays import Floats
 from voxlib.acoustics.excerpts import chunks, excerpt, inside
 from voxlib.recordings.model import Speech
 
-Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 
 #: The most candidates that a frame has: Praat's 15, less the one for "unvoiced".
@@ -112,12 +112,10 @@ def _spectral(samples: Singles, count: int, search: Search, low: float) -> Candi
     summit = (here > before) & (here >= after) & (here > 0)
     bend = np.where(summit, 2 * here - before - after, np.nan)
     frequency = (np.arange(1, r.shape[1] - 1) + (after - before) / (2 * np.maximum(bend, 1e-9))) * spacing
-    found = _strongest(
-        frequency, np.where(frequency >= search.floor, here, np.nan), np.abs(frames).max(axis=1)
-    )
-    strength = found.strength**SPECTRAL_POWER - MULTIPLE_COST * np.log2(
-        found.frequency / found.frequency[:, :1]
-    )
+    strength = np.where(frequency >= search.floor, here, np.nan)
+    found = _strongest(frequency, strength, level=np.abs(frames).max(axis=1))
+    octaves_above_strongest = np.log2(found.frequency / found.frequency[:, :1])
+    strength = found.strength**SPECTRAL_POWER - MULTIPLE_COST * octaves_above_strongest
     return Candidates(found.frequency, strength, found.level)
 
 

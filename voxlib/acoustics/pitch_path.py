@@ -1,12 +1,10 @@
 """The best path through the candidates, by Praat's costs."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from validation.arrays import Floats
 from voxlib.acoustics.excerpts import STEP, runs
 from voxlib.acoustics.pitch_candidates import Candidates, Singles
-
-Floats = NDArray[np.float64]
 
 # Praat's standard values.
 SILENCE_THRESHOLD = 0.03

@@ -1,17 +1,17 @@
 """The review sheet: each flagged token's spectrogram, with the chosen tracks and their rivals."""
 
-import io
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy import fft
 
+from validation.arrays import Floats
 from validation.report.blocks import Block, Bullets, Heading, Picture, Table, Text
 from voxlib.acoustics.ceilings import rival_ceilings
 from voxlib.acoustics.flags import FORMANT_FLAGS, MEANINGS
-from voxlib.acoustics.formants import Plan, analyse, plan_for, windows
+from voxlib.acoustics.formants import Plan, analyse, plan_for
+from voxlib.acoustics.spectrogram import FORMANT_COLOUR, TOP, draw_spectrogram, png_of
 from voxlib.acoustics.vowels import TRACK_POSITIONS, VowelMeasures
 from voxlib.recordings.model import Speech
 
@@ -21,9 +21,6 @@ if TYPE_CHECKING:
 _COLUMNS, _ROWS = 3, 2
 #: Seconds shown on either side of the token.
 _CONTEXT = 0.03
-_SPECTROGRAM_WINDOW, _SPECTROGRAM_STEPS, _DYNAMIC_RANGE = 0.006, 120, 50.0
-_TOP = 5000.0
-_CHOSEN = "#d7191c"
 _RIVALS = (("#0072b2", "v"), ("#e69f00", "^"), ("#009e73", "s"))
 _CAPTION = (
     "Red lines are the reported tracks. Other marks are the tracks under rival ceilings. Each ceiling stands "
@@ -65,69 +62,40 @@ def review_blocks(speech: Speech, measures: VowelMeasures, *, name: str, limit: 
     return blocks
 
 
-def _draw(speech: Speech, tokens: pd.DataFrame, tracks: NDArray[np.float64]) -> bytes:
+def _draw(speech: Speech, tokens: pd.DataFrame, tracks: Floats) -> bytes:
     from matplotlib.figure import Figure
 
     plan = plan_for(speech)
-    rows = -(-len(tokens) // _COLUMNS)
+    rows = math.ceil(len(tokens) / _COLUMNS)
     height = 2.5 * rows
     figure = Figure(figsize=(8, height), dpi=130)
-    grid = figure.add_gridspec(
-        rows,
-        _COLUMNS,
-        left=0.03,
-        right=0.98,
-        bottom=0.25 / height,
-        top=1 - 0.4 / height,
-        wspace=0.14,
-        hspace=0.36,
-    )
-    for place, (index, token) in enumerate(zip(tokens.index, tokens.to_dict("records"), strict=True)):
-        _panel(figure.add_subplot(grid[place]), speech, plan, pd.Series(token), tracks[index])
-    png = io.BytesIO()
-    figure.savefig(png, format="png", metadata={"Software": None}, pil_kwargs={"compress_level": 3})
-    return png.getvalue()
+    figure.subplots_adjust(left=0.03, right=0.98, bottom=0.25 / height, top=1 - 0.4 / height)
+    grid = figure.add_gridspec(rows, _COLUMNS, wspace=0.14, hspace=0.36)
+    for place, index in enumerate(tokens.index):
+        _panel(figure.add_subplot(grid[place]), speech, plan, tokens.iloc[place], tracks[index])
+    return png_of(figure)
 
 
-def _panel(axes: "Axes", speech: Speech, plan: Plan, token: pd.Series, track: NDArray[np.float64]) -> None:
+def _panel(axes: "Axes", speech: Speech, plan: Plan, token: pd.Series, track: Floats) -> None:
     start, end = token["start"], token["end"]
     left, right = start - _CONTEXT, end + _CONTEXT
-    top = min(_TOP, speech.rate / 2) / 1000
-    axes.imshow(
-        _spectrogram(speech, left, right),
-        cmap="Greys",
-        vmin=-_DYNAMIC_RANGE,
-        vmax=5,
-        origin="lower",
-        aspect="auto",
-        interpolation="nearest",
-        extent=(left, right, 0, speech.rate / 2000),
-    )
+    top = min(TOP, speech.rate / 2)
+    draw_spectrogram(axes, speech, left, right, columns=120)
     times = start + TRACK_POSITIONS * (end - start)
     ceilings = rival_ceilings(token["speaker_ceiling"], speech.band)
     ceilings = ceilings[ceilings != token["ceiling"]]
     rivals = analyse(speech, times, ceilings[:, None], plan).within(plan).frequency
     for rival, (colour, marker) in zip(rivals, _RIVALS, strict=False):
-        axes.plot(
-            np.repeat(times, rival.shape[1]), rival.ravel() / 1000, marker, color=colour, markersize=3.5
-        )
-    axes.plot(times, track / 1000, ".-", color=_CHOSEN, linewidth=1, markersize=3)
-    colours = [_CHOSEN, *(colour for colour, _ in _RIVALS)]
+        axes.plot(times, rival, marker, color=colour, markersize=3.5)
+    axes.plot(times, track, ".-", color=FORMANT_COLOUR, linewidth=1, markersize=3)
+    colours = [FORMANT_COLOUR, *(colour for colour, _ in _RIVALS)]
     for place, (ceiling, colour) in enumerate(zip([token["ceiling"], *ceilings], colours, strict=False)):
         text = f"{ceiling:.0f}"
         axes.text(1 - 0.16 * place, 1.02, text, color=colour, size=8, ha="right", transform=axes.transAxes)
     axes.vlines([start, end], 0, top, colors="black", linestyles="dashed", linewidths=0.7)
     axes.set_xticks([start, end], [f"{start:.3f}", f"{end:.3f}"])
-    axes.set(xlim=(left, right), ylim=(0, top), yticks=range(int(top) + 1))
+    axes.set_yticks(np.arange(0, top + 1, 1000), [str(khz) for khz in range(int(top / 1000) + 1)])
+    axes.set(xlim=(left, right), ylim=(0, top))
     axes.tick_params(labelsize=8, length=2, pad=1)
-    axes.set_title(
-        f"{token['flags']}\n{token['label'][:10]}", size=8, loc="left", y=1, pad=3, parse_math=False
-    )
-
-
-def _spectrogram(speech: Speech, start: float, end: float) -> NDArray[np.float64]:
-    """A pre-emphasised broad-band spectrogram in dB below its peak: (frequencies, times)."""
-    times = start + (np.arange(_SPECTROGRAM_STEPS) + 0.5) / _SPECTROGRAM_STEPS * (end - start)
-    frames = np.diff(windows(speech, times, _SPECTROGRAM_WINDOW).astype(np.float64))
-    size = np.abs(fft.rfft(frames * np.hanning(frames.shape[1]), 4 * frames.shape[1]))
-    return 20 * np.log10(np.maximum(size.T / size.max(), 1e-6))
+    title = f"{token['flags']}\n{token['label'][:10]}"
+    axes.set_title(title, size=8, loc="left", y=1, pad=3, parse_math=False)

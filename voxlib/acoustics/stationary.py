@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from validation.arrays import Floats, Ints
 from voxlib.acoustics.excerpts import STEP, chunks, frames_at, inside
-from voxlib.acoustics.lpc import itakura, levinson, ratio_terms, residual_weights
+from voxlib.acoustics.lpc import levinson, ratio_terms, residual_weights
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.recordings.model import Band, Speech
-
-Floats = NDArray[np.float64]
 
 #: Seconds of a frame's Hann window.
 WINDOW = 0.032
@@ -29,7 +28,7 @@ FLOOR = 1e-4
 
 @dataclass(frozen=True)
 class Segments:
-    """A row per segment. Every field is an array, so `Segments(**vars(segments))` is a copy.
+    """The steady voiced segments of a recording. Every field has a row per segment.
 
     `time` is the segment's middle and `duration` 10 ms for each of its frames, in seconds. Autocorrelations
     (1 at lag 0) and predictors are (n, order + 1). The models stretch their part of
@@ -60,7 +59,8 @@ def stationary_segments(speech: Speech, pitch: PitchTrack) -> Segments:
     hertz, order = hertz[kept], speech.band.lpc_order
     window = np.hanning(size).astype(np.float32)
     tract_basis = _cosines(len(hertz), order)
-    excitation_basis = _cosines(int(np.sum(hertz <= low + EXCITATION_WIDTH)), EXCITATION_ORDER)
+    bottom = int(np.sum(hertz <= low + EXCITATION_WIDTH))
+    excitation_basis = _cosines(bottom, EXCITATION_ORDER)
 
     edges = [np.empty((0, 2))]
     tract, excitation = [np.empty((0, order + 1))], [np.empty((0, EXCITATION_ORDER + 1))]
@@ -69,28 +69,14 @@ def stationary_segments(speech: Speech, pitch: PitchTrack) -> Segments:
         power = np.abs(spectra[:, kept]).astype(np.float64) ** 2 + 1e-30
         lags = _normalised((power * hertz**2) @ tract_basis)  # Pre-emphasis of 6 dB per octave.
         a, error = levinson(lags)
-        bottom = len(excitation_basis)
-        residual = power[:, :bottom] * (residual_weights(a) @ tract_basis[:bottom].T)
-        cuts = _cut(time[chunk], lags / error[:, None], residual_weights(a))
+        weights = residual_weights(a)
+        residual = power[:, :bottom] * (weights @ tract_basis[:bottom].T)
+        cuts = _cut(time[chunk], lags / error[:, None], weights)
         edges.append(time[chunk][cuts - np.array([0, 1])])
         tract.append(_means(lags, cuts))
         excitation.append(_means(_normalised(residual @ excitation_basis), cuts))
     first, last = np.concatenate(edges).T
     return Segments((first + last) / 2, last - first + STEP, *_model(tract), *_model(excitation))
-
-
-def distances(a: Segments, b: Segments) -> tuple[Floats, Floats]:
-    """Itakura's distances of tract and of excitation, each (len(a), len(b)), averaged both ways."""
-
-    def both_ways(r_1: Floats, a_1: Floats, r_2: Floats, a_2: Floats) -> Floats:
-        return (itakura(r_1, a_1, a_2) + itakura(r_2, a_2, a_1).T) / 2
-
-    return (
-        both_ways(a.tract_autocorrelation, a.tract_lpc, b.tract_autocorrelation, b.tract_lpc),
-        both_ways(
-            a.excitation_autocorrelation, a.excitation_lpc, b.excitation_autocorrelation, b.excitation_lpc
-        ),
-    )
 
 
 def distance_terms(segments: Segments) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
@@ -101,9 +87,13 @@ def distance_terms(segments: Segments) -> tuple[NDArray[np.float32], NDArray[np.
 
 
 def minimal_distances(a: NDArray[np.float32], b: NDArray[np.float32]) -> tuple[Floats, Floats]:
-    """The least of `distances` for each segment of `a`, and for each of `b`, from their `distance_terms`.
+    """Each segment's distance to its nearest in the other recording: for those of `a`, and those of `b`.
 
-    It takes a logarithm for each segment rather than for each pair.
+    `a` and `b` are `distance_terms`. The distance is Itakura's, averaged over both directions.
+
+    References:
+        Itakura, F. (1975). Minimum prediction residual principle applied to speech recognition. IEEE
+        Transactions on Acoustics, Speech, and Signal Processing, 23(1), 67-72.
     """
     both_ways = a[:, 0] @ b[:, 1].T
     both_ways *= a[:, 1] @ b[:, 0].T
@@ -127,7 +117,7 @@ def _normalised(lags: Floats) -> Floats:
     return scaled
 
 
-def _cut(time: Floats, scaled_lags: Floats, weights: Floats) -> NDArray[np.intp]:
+def _cut(time: Floats, scaled_lags: Floats, weights: Floats) -> Ints:
     """Rows of (first, one past the last) frame of each segment, taken from left to right."""
     length = np.ones(len(time), dtype=np.intp)
     for ahead in range(1, LONGEST):
@@ -143,12 +133,11 @@ def _cut(time: Floats, scaled_lags: Floats, weights: Floats) -> NDArray[np.intp]
     return np.array(cuts, dtype=np.intp).reshape(-1, 2)
 
 
-def _means(rows: Floats, cuts: NDArray[np.intp]) -> Floats:
+def _means(rows: Floats, cuts: Ints) -> Floats:
     sums = np.pad(np.cumsum(rows, axis=0), ((1, 0), (0, 0)))
     return (sums[cuts[:, 1]] - sums[cuts[:, 0]]) / np.diff(cuts)
 
 
 def _model(parts: list[Floats]) -> tuple[Floats, Floats]:
     lags = np.concatenate(parts)
-    a, _ = levinson(lags)
-    return lags, a
+    return lags, levinson(lags)[0]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from validation.arrays import Floats
 from voxlib.acoustics.ceilings import (
     SPEAKER_PROBES,
     best_rival,
@@ -43,7 +44,7 @@ class VowelMeasures:
     #: `time_step`; `speaker_ceiling`; and `overridden`, true where the examiner set this token's ceiling.
     tokens: pd.DataFrame
     #: F1 to F5 in Hz at `TRACK_POSITIONS`: (tokens, points, 5).
-    tracks: NDArray[np.float64]
+    tracks: Floats
     #: A row per 25 ms of usable vowel: `label`, `ipa`, `token` (its row in `tokens`), `time`, `PARAMETERS`.
     frames: pd.DataFrame
 
@@ -107,10 +108,10 @@ def _track(
     speech: Speech,
     plan: Plan,
     fixed: float | None,
-    times: NDArray[np.float64],
+    times: Floats,
     names: NDArray[np.object_],
-    asked: NDArray[np.float64],
-) -> tuple[float, NDArray[np.float64], NDArray[np.float64]]:
+    asked: Floats,
+) -> tuple[float, Floats, Floats]:
     """The speaker's ceiling, each token's ceiling, and the tracks.
 
     The examiner may have `fixed` a ceiling for all tokens, and `asked` one for each (NaN where not).
@@ -135,7 +136,7 @@ def _track(
     return centre, ceilings, tracks
 
 
-def _f0_at(pitch: PitchTrack, times: NDArray[np.float64]) -> NDArray[np.float64]:
+def _f0_at(pitch: PitchTrack, times: Floats) -> Floats:
     """As Praat reads a pitch: between the two frames around each time, or the nearer if only it is voiced."""
     if len(pitch.time) < 2:
         return np.full(len(times), np.nan)
@@ -151,12 +152,6 @@ def _frames(speech: Speech, plan: Plan, tokens: pd.DataFrame) -> pd.DataFrame:
     row, times = frame_times(tokens["start"].to_numpy(), tokens["end"].to_numpy())
     owners = tokens[["label", "ipa", "ceiling"]].iloc[row]
     formants = analyse(speech, times, owners["ceiling"].to_numpy(), plan).within(plan)
-    places = {
-        "label": owners["label"].array,
-        "ipa": owners["ipa"].array,
-        "token": owners.index,
-        "time": times,
-    }
-    return pd.DataFrame(
-        places | dict(zip(PARAMETERS, frame_parameters(speech, times, formants).T, strict=True))
-    )
+    names = {"label": owners["label"].array, "ipa": owners["ipa"].array}
+    parameters = dict(zip(PARAMETERS, frame_parameters(speech, times, formants).T, strict=True))
+    return pd.DataFrame({**names, "token": owners.index, "time": times, **parameters})

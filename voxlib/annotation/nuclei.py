@@ -5,6 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
+from validation.arrays import Bools, Floats, Ints
+
 #: Near F1, and near F2 and F3, in Hz. A vowel is strong in both; a nasal or a glide is weak in the second.
 BANDS = ((300, 1000), (1000, 3000))
 STEP, WINDOW, SMOOTHING = 0.005, 0.025, 0.015
@@ -17,7 +19,7 @@ SHORTEST = 0.02
 VOICING, PITCH = 0.45, (60, 500)
 
 
-def find_nuclei(samples: NDArray[np.float32], rate: int) -> NDArray[np.float64]:
+def find_nuclei(samples: NDArray[np.float32], rate: int) -> Floats:
     """Rows of (start, end) in seconds from the first sample, sorted and never overlapping.
 
     Memory grows with the samples, so give a long recording in pieces.
@@ -42,8 +44,8 @@ def find_nuclei(samples: NDArray[np.float32], rate: int) -> NDArray[np.float64]:
 
 
 def _spectra(
-    samples: NDArray[np.float32], rate: int, centres: slice | NDArray[np.int_], seconds: float
-) -> tuple[NDArray[np.float32], NDArray[np.float64]]:
+    samples: NDArray[np.float32], rate: int, centres: slice | Ints, seconds: float
+) -> tuple[NDArray[np.float32], Floats]:
     """(frames, bins) power spectra around the samples `centres`, and each bin's frequency in Hz."""
     size = round(seconds * rate)
     frames = sliding_window_view(np.pad(samples, size // 2 + 1), size)[centres]
@@ -52,7 +54,7 @@ def _spectra(
     return power, fft.rfftfreq(length, 1 / rate)
 
 
-def _voiced(samples: NDArray[np.float32], rate: int, centres: NDArray[np.int_]) -> NDArray[np.bool_]:
+def _voiced(samples: NDArray[np.float32], rate: int, centres: Ints) -> Bools:
     """Whether the sound at each of `centres` is periodic, with most of its energy below that of a hiss."""
     seconds = 2.4 / PITCH[0]
     power, hertz = _spectra(samples, rate, centres, seconds)

@@ -96,11 +96,6 @@ def split_speakers(text: str) -> list[tuple[str, str]]:
     return said
 
 
-def split_words(text: str) -> tuple[str, ...]:
-    """The spoken words of a transcript, whoever says them."""
-    return tuple(word for _, word in split_speakers(text))
-
-
 def timed_text(lines: Iterable[Line], maker: str) -> str:
     """A transcript to correct: a header that says what made it, then a line for each stretch."""
     header = [

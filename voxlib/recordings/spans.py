@@ -1,9 +1,11 @@
 """Sets of times, held as rows of (start, end) in seconds, sorted and apart."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Spans = NDArray[np.float64]
+from validation.arrays import Bools, Floats
+
+Spans = Floats
 
 
 def merge(rows: ArrayLike, *, gap: float = 0.0) -> Spans:
@@ -35,12 +37,12 @@ def widen(spans: Spans, seconds: float) -> Spans:
     return merge(spans + np.array([-seconds, seconds]))
 
 
-def contains(spans: Spans, times: ArrayLike) -> NDArray[np.bool_]:
+def contains(spans: Spans, times: ArrayLike) -> Bools:
     """Whether each time lies in a span, its start included and its end not."""
     return np.asarray(np.searchsorted(spans.ravel(), times, side="right") % 2 == 1)
 
 
-def covered(spans: Spans, starts: ArrayLike, ends: ArrayLike) -> NDArray[np.float64]:
+def covered(spans: Spans, starts: ArrayLike, ends: ArrayLike) -> Floats:
     """How many seconds of each stretch from `starts` to `ends` lie in the spans."""
     if not len(spans):
         return np.zeros(np.shape(starts))

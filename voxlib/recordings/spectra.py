@@ -7,6 +7,7 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from validation.arrays import Floats
 from voxlib.recordings.model import Speech
 
 _FRAMES_AT_ONCE = 512
@@ -14,7 +15,7 @@ _FRAMES_AT_ONCE = 512
 
 def power_spectra(
     speech: Speech, *, window: float, hop: float
-) -> Iterator[tuple[NDArray[np.float64], NDArray[np.float32]]]:
+) -> Iterator[tuple[Floats, NDArray[np.float32]]]:
     """Yield the middles of Hann-windowed frames in seconds, and their power as (frames, bins).
 
     Bin k lies at k / `window` Hz. No frame crosses the edge of a span.
@@ -32,7 +33,7 @@ def power_spectra(
             yield times, spectra.real**2 + spectra.imag**2
 
 
-def decibels(power: NDArray[np.floating]) -> NDArray[np.float64]:
+def decibels(power: NDArray[np.floating]) -> Floats:
     """Powers in dB below the largest of them, and no lower than -120."""
     largest = float(power.max(initial=0.0)) or 1.0
     return np.asarray(10 * np.log10(np.maximum(power.astype(np.float64) / largest, 1e-12)))

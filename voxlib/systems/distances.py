@@ -10,9 +10,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from validation.arrays import Floats
 from voxlib.cache import Arrays
 from voxlib.systems.cohort import MOST, mean_score, moments, normalise, standardise
-from voxlib.systems.protocol import Floats, Sample, System, Training
+from voxlib.systems.protocol import Sample, System, Training
 from voxlib.systems.settings import SystemSettings
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from validation.arrays import Floats
 from validation.report.blocks import Chart, Series
-from voxlib.systems.protocol import Floats
 
 _BINS = 30
 

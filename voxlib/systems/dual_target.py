@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from validation.arrays import Floats
 from validation.report.blocks import Block, Chart, Charts, Series, Table
 from voxlib.acoustics.vowels import MIDPOINT
 from voxlib.cache import Arrays
-from voxlib.systems.protocol import Floats, Sample, evenly
+from voxlib.systems.protocol import Sample, evenly
 from voxlib.systems.vowel_tokens import VowelTokenSystem, mean_track, shared_vowels
 
 #: The points of a track at 20% and 80% of the vowel.
@@ -27,16 +28,11 @@ class DualTarget(VowelTokenSystem):
         sides, vowels = {"Questioned": questioned, "Known": known}, shared_vowels(questioned, known)
         if not vowels:
             return []
-        rows = [
-            (
-                vowel,
-                side,
-                int((own["ipa"] == vowel).sum()),
-                *mean_track(own, vowel)[_TARGETS].T.ravel().round(),
-            )
-            for vowel in vowels
-            for side, own in sides.items()
-        ]
+        rows = []
+        for vowel in vowels:
+            for side, own in sides.items():
+                means = mean_track(own, vowel)[_TARGETS].T.ravel()
+                rows.append((vowel, side, int((own["ipa"] == vowel).sum()), *means.round()))
         targets = [f"F{number} {where}" for number in (1, 2, 3) for where in ("start", "end")]
         table = pd.DataFrame(rows, columns=["Vowel", "Recording", "Tokens", *targets])
         caption = "Each token's midpoint, for the best-covered vowels."

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from validation.arrays import Floats, Ints
 from validation.report.blocks import Block, Chart, Charts, Facts, Series, Table
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.frames import FRAME, PARAMETERS
 from voxlib.cache import Arrays
 from voxlib.recordings.model import TELEPHONE, WIDE
 from voxlib.systems.distances import DistanceSystem
-from voxlib.systems.protocol import Floats, Sample, Unusable, UnusableError, evenly
+from voxlib.systems.protocol import Sample, Unusable, UnusableError, evenly
+from voxlib.systems.vowel_tokens import vowel_rows
 
 #: What each difference is divided by: about the spread of that parameter within one speaker's vowel.
 _SCALES = {
@@ -38,9 +40,8 @@ class Phonemes(DistanceSystem):
         frames = analysis.vowels.frames.dropna(subset=["f1", "f2", "f3"])
         if frames.empty:
             raise UnusableError(Unusable.NO_FORMANTS)
-        rows = np.concatenate(
-            [own[evenly(len(own), _MOST_FRAMES)] for own in frames.groupby("ipa").indices.values()]
-        )
+        by_vowel = frames.groupby("ipa").indices.values()
+        rows = np.concatenate([own[evenly(len(own), _MOST_FRAMES)] for own in by_vowel])
         scales = [_SCALES.get(name, _LINE_SCALE[analysis.speech.band]) for name in PARAMETERS]
         scaled = frames[list(PARAMETERS)].to_numpy()[rows] / scales
         return {"ipa": frames["ipa"].to_numpy(str)[rows], "frames": scaled.astype(np.float32)}
@@ -49,8 +50,7 @@ class Phonemes(DistanceSystem):
         return sorted(set(features["ipa"].tolist()))
 
     def distances(self, questioned: Arrays, known: Sequence[Arrays]) -> Floats:
-        ipa, frames = (np.concatenate([one[name] for one in known]) for name in ("ipa", "frames"))
-        owner = np.repeat(np.arange(len(known)), [len(one["ipa"]) for one in known])
+        ipa, frames, owner = vowel_rows(known, "frames")
         measured = np.isfinite(questioned["frames"]).any(axis=0)
         own, frames, parts = questioned["frames"][:, measured], frames[:, measured], self.parts(questioned)
         result = np.full((len(known), len(parts)), np.nan)
@@ -92,7 +92,7 @@ class Phonemes(DistanceSystem):
         ]
 
 
-def _relative(own: NDArray[np.float32], others: NDArray[np.float32], starts: NDArray[np.intp]) -> Floats:
+def _relative(own: NDArray[np.float32], others: NDArray[np.float32], starts: Ints) -> Floats:
     """One phoneme's distance from `own` frames to each recording's, which begin at `starts` in `others`."""
     counts = np.diff(starts, append=len(others))
     apart = np.zeros((len(own), len(others)), np.float32)

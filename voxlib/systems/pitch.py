@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from validation.arrays import Floats
 from validation.report.blocks import Block, Charts, Facts, Table
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.pitch import MEASURES
 from voxlib.cache import Arrays
 from voxlib.systems.distributions import correlation, diagram, histograms
-from voxlib.systems.protocol import Floats, Sample, Unusable, UnusableError
+from voxlib.systems.protocol import Sample, Unusable, UnusableError
 from voxlib.systems.statistics import StatisticsSystem, without_extremes
 
 _TITLES = {

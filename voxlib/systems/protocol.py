@@ -7,14 +7,12 @@ from enum import StrEnum
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from validation.arrays import Floats, Ints
 from validation.report.blocks import Block
 from voxlib.acoustics.analysis import Analysis
 from voxlib.cache import Arrays
 from voxlib.systems.settings import SystemSettings
-
-Floats = NDArray[np.float64]
 
 
 class Unusable(StrEnum):
@@ -135,6 +133,6 @@ def pooled(features: Sequence[Arrays]) -> Arrays:
     return {name: np.concatenate([one[name] for one in features]) for name in features[0]}
 
 
-def evenly(count: int, most: int) -> NDArray[np.intp]:
+def evenly(count: int, most: int) -> Ints:
     """The positions of at most `most` of `count` rows, evenly spread."""
     return np.arange(min(count, most)) * count // max(min(count, most), 1)

@@ -10,16 +10,7 @@ from voxlib.systems.protocol import System
 from voxlib.systems.stationary import Stationary
 from voxlib.systems.trajectory import Trajectory
 
-_ALL: tuple[type[System], ...] = (
-    Pitch,
-    Phonemes,
-    Stationary,
-    DualTarget,
-    Trajectory,
-    LongTermFormants,
-    GmmUbm,
-    Neural,
-)
-SYSTEMS = {system.name: system for system in _ALL}
+_ALL = (Pitch, Phonemes, Stationary, DualTarget, Trajectory, LongTermFormants, GmmUbm, Neural)
+SYSTEMS: dict[str, type[System]] = {system.name: system for system in _ALL}
 #: The system that always takes part in judging whether a voice lies outside the population.
 SENTINEL = Pitch

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from validation.arrays import Floats
 from validation.report.blocks import Block, Charts, Facts, Table
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.stationary import distance_terms, minimal_distances
 from voxlib.cache import Arrays
 from voxlib.systems.distances import DistanceSystem
 from voxlib.systems.distributions import diagram, histograms
-from voxlib.systems.protocol import Floats, Sample, Unusable, UnusableError, evenly
+from voxlib.systems.protocol import Sample, Unusable, UnusableError, evenly
 
 #: The weight of each part in the average minimal distance.
 _WEIGHTS = {"tract": 0.75, "excitation": 0.25}

@@ -6,10 +6,11 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
+from validation.arrays import Floats
 from validation.errors import UnsuitableError
 from validation.mvkd import Mvkd
 from voxlib.cache import Arrays
-from voxlib.systems.protocol import Floats, Sample, System, Training, Unusable, UnusableError
+from voxlib.systems.protocol import Sample, System, Training, Unusable, UnusableError
 
 #: A statistic counts as no farther from the population's median than this many standard deviations.
 _REACH = 4.0
@@ -43,7 +44,8 @@ class StatisticsSystem(System):
         self, fit: Arrays, training: Training, questioned: Sequence[Sample], known: Sequence[Sample]
     ) -> Floats:
         first, second = _centred(fit, questioned, "questioned"), _centred(fit, known, "known")
-        return tempered(mvkd_of(fit).ln_lr(first, np.ones(len(first)), second, np.ones(len(second))) / 3)
+        ln_lr = mvkd_of(fit).ln_lr(first, np.ones(len(first)), second, np.ones(len(second)))
+        return tempered(ln_lr / 3)
 
 
 def mvkd_of(fit: Arrays, prefix: str = "") -> Mvkd:

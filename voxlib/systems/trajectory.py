@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from validation.arrays import Floats
 from validation.report.blocks import Block, Chart, Charts, Series
 from voxlib.acoustics.vowels import TRACK_POSITIONS
 from voxlib.cache import Arrays
-from voxlib.systems.protocol import Floats, Sample, pooled
+from voxlib.systems.protocol import Sample, pooled
 from voxlib.systems.vowel_tokens import VowelTokenSystem, mean_track, shared_vowels
 
 _COEFFICIENTS = 4
@@ -44,7 +45,6 @@ class Trajectory(VowelTokenSystem):
                 Series(side, place, np.vstack([track, np.full(3, np.nan)]).T.ravel())
                 for side, track in tracks.items()
             ]
-            charts.append(
-                Chart(f"Trajectories: {vowel}", "Place in the vowel (%)", "F1, F2, F3 (Hz)", series)
-            )
+            title = f"Trajectories: {vowel}"
+            charts.append(Chart(title, "Place in the vowel (%)", "F1, F2, F3 (Hz)", series))
         return [Charts(charts, "The mean tracks of the best-covered vowels.")] if charts else []

@@ -2,16 +2,18 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from validation.arrays import Floats, Ints
 from validation.errors import UnsuitableError
 from validation.mvkd import Mvkd
 from voxlib.acoustics.analysis import Analysis
 from voxlib.cache import Arrays
-from voxlib.systems.protocol import Floats, Sample, System, Training, Unusable, UnusableError
+from voxlib.systems.protocol import Sample, System, Training, Unusable, UnusableError
 from voxlib.systems.statistics import mvkd_of, tempered
 
 #: A vowel is used if this many training speakers have it on each side.
@@ -44,23 +46,19 @@ class VowelTokenSystem(System):
         sides = {"questioned": training.questioned, "known": training.known}
         if [one.key for one in training.questioned] == [one.key for one in training.known]:
             del sides["known"]  # The same recordings stand on both sides, and count once.
-        tokens = [_tokens(samples) for samples in sides.values()]
-        speakers = [np.array([one.speaker for one in samples]) for samples in sides.values()]
+        tokens = [_Tokens.of(samples) for samples in sides.values()]
+        published = self.settings.mvkd == "published"
         fit, vowels = Arrays(), list[str]()
-        for vowel in np.unique(tokens[0][0]):
-            rows = [values[ipa == vowel] for ipa, values, _ in tokens]
-            sources = [
-                own[owner[ipa == vowel]] for (ipa, _, owner), own in zip(tokens, speakers, strict=True)
-            ]
-            if min(len(np.unique(own)) for own in sources) < _LEAST_SPEAKERS:
+        for vowel in np.unique(tokens[0].ipa):
+            rows = [side.values[side.ipa == vowel] for side in tokens]
+            speakers = [side.speaker[side.ipa == vowel] for side in tokens]
+            if min(len(np.unique(own)) for own in speakers) < _LEAST_SPEAKERS:
                 continue
             # Each side has its own origin, because the telephone band raises F1 for everyone.
             origins = [own.mean(axis=0) for own in rows]
             centred = np.concatenate([own - origin for own, origin in zip(rows, origins, strict=True)])
             try:
-                model = Mvkd.fit(
-                    centred, np.concatenate(sources), published=self.settings.mvkd == "published"
-                )
+                model = Mvkd.fit(centred, np.concatenate(speakers), published=published)
             except UnsuitableError:
                 continue
             arrays = asdict(model) | {"questioned": origins[0], "known": origins[-1]}
@@ -73,33 +71,43 @@ class VowelTokenSystem(System):
     def score(
         self, fit: Arrays, training: Training, questioned: Sequence[Sample], known: Sequence[Sample]
     ) -> Floats:
-        total, compared = (
-            np.zeros((len(questioned), len(known))),
-            np.zeros((len(questioned), len(known)), bool),
-        )
-        first, second = _tokens(questioned), _tokens(known)
+        total = np.zeros((len(questioned), len(known)))
+        compared = np.zeros(total.shape, bool)
+        first, second = _Tokens.of(questioned), _Tokens.of(known)
         for number, vowel in enumerate(fit["vowels"]):
-            rows, *one = _means(first, vowel, fit[f"{number} questioned"])
-            columns, *other = _means(second, vowel, fit[f"{number} known"])
-            total[np.ix_(rows, columns)] += tempered(mvkd_of(fit, f"{number} ").ln_lr(*one, *other))
+            rows, row_means, row_counts = first.means(vowel, fit[f"{number} questioned"])
+            columns, column_means, column_counts = second.means(vowel, fit[f"{number} known"])
+            ln_lr = mvkd_of(fit, f"{number} ").ln_lr(row_means, row_counts, column_means, column_counts)
+            total[np.ix_(rows, columns)] += tempered(ln_lr)
             compared[np.ix_(rows, columns)] = True
         return np.where(compared, total, np.nan)
 
 
-Tokens = tuple[NDArray[np.str_], Floats, NDArray[np.intp]]
+@dataclass(frozen=True)
+class _Tokens:
+    """The tokens of several recordings, a row each. `recording` is the position of a token's recording."""
+
+    ipa: NDArray[np.str_]
+    values: Floats
+    recording: Ints
+    speaker: NDArray[np.str_]
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample]) -> "_Tokens":
+        ipa, values, recording = vowel_rows([one.features for one in samples], "values")
+        return cls(ipa, values, recording, np.array([one.speaker for one in samples])[recording])
+
+    def means(self, vowel: str, origin: Floats) -> tuple[Ints, Floats, Ints]:
+        """The recordings that have this vowel, the mean of each one's tokens, and their number."""
+        own = self.ipa == vowel
+        recordings, starts, counts = np.unique(self.recording[own], return_index=True, return_counts=True)
+        return recordings, np.add.reduceat(self.values[own] - origin, starts) / counts[:, None], counts
 
 
-def _tokens(samples: Sequence[Sample]) -> Tokens:
-    """All tokens' vowels and values, and the position of each one's recording."""
-    ipa, values = (np.concatenate([one.features[name] for one in samples]) for name in ("ipa", "values"))
-    return ipa, values, np.repeat(np.arange(len(samples)), [len(one.features["ipa"]) for one in samples])
-
-
-def _means(tokens: Tokens, vowel: str, origin: Floats) -> tuple[NDArray[np.intp], Floats, NDArray[np.intp]]:
-    """The recordings that have this vowel, the mean of each one's tokens, and their number."""
-    own = tokens[0] == vowel
-    recordings, starts, counts = np.unique(tokens[2][own], return_index=True, return_counts=True)
-    return recordings, np.add.reduceat(tokens[1][own] - origin, starts) / counts[:, None], counts
+def vowel_rows(recordings: Sequence[Arrays], name: str) -> tuple[NDArray[np.str_], NDArray[Any], Ints]:
+    """All rows of the feature `name`: each one's vowel, its values, and the position of its recording."""
+    ipa, values = (np.concatenate([one[feature] for one in recordings]) for feature in ("ipa", name))
+    return ipa, values, np.repeat(np.arange(len(recordings)), [len(one["ipa"]) for one in recordings])
 
 
 def shared_vowels(questioned: Arrays, known: Arrays) -> list[str]:

@@ -1,8 +1,14 @@
-"""Filtering and resampling that shift nothing in time and work in blocks."""
+"""Filtering and resampling that shift nothing in time and work in blocks.
+
+A test holds the filter to SciPy's `firwin` and `oaconvolve`. They are not used here, because `oaconvolve`
+cannot work in place and needs four times the recording's memory, and `scipy.signal` is slow to import.
+"""
 
 import numpy as np
 import soxr
 from numpy.typing import NDArray
+
+from validation.arrays import Floats
 
 Samples = NDArray[np.float32]
 
@@ -14,7 +20,7 @@ def resample(samples: Samples, rate: int, to: int) -> Samples:
     return samples if rate == to else np.asarray(soxr.resample(samples, rate, to))
 
 
-def band_taps(rate: int, low: float, high: float, *, transition: float = TRANSITION) -> NDArray[np.float64]:
+def band_taps(rate: int, low: float, high: float, *, transition: float = TRANSITION) -> Floats:
     """A symmetric Kaiser-windowed filter that passes `low` to `high` Hz and is at -6 dB on those edges."""
     half = int(np.ceil(1.82 * rate / transition))  # Kaiser's rule for 60 dB, as is the window's 5.65.
     lags = np.arange(-half, half + 1)
@@ -22,7 +28,7 @@ def band_taps(rate: int, low: float, high: float, *, transition: float = TRANSIT
     return (upper * np.sinc(upper * lags) - lower * np.sinc(lower * lags)) * np.kaiser(len(lags), 5.65)
 
 
-def convolve(samples: Samples, taps: NDArray[np.float64], *, overwrite: bool = False) -> Samples:
+def convolve(samples: Samples, taps: Floats, *, overwrite: bool = False) -> Samples:
     """The samples through a symmetric filter of odd length, with its delay removed."""
     size = 1 << max(13, (4 * len(taps)).bit_length())
     step, delay = size - len(taps) + 1, len(taps) // 2

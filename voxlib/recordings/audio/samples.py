@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import soxr
-from numpy.typing import NDArray
 
+from validation.arrays import Floats
 from validation.errors import InputError
 from voxlib.recordings.audio.decoder import Decoder
 from voxlib.recordings.audio.decoding import open_audio
@@ -94,7 +94,7 @@ def _read(
     rate: int,
     start: float,
     end: float | None,
-    products: NDArray[np.float64] | None,
+    products: Floats | None,
 ) -> Audio:
     """Read the stretch, and add the whole file's inner products between channels to `products`."""
     stop = np.inf if end is None else end
@@ -161,13 +161,13 @@ def _flat_peaks(samples: Samples, *, lossless: bool) -> list[tuple[float, int, i
     return rows
 
 
-def _clipping(peaks: NDArray[np.float64]) -> float:
+def _clipping(peaks: Floats) -> float:
     """The clipped share, from `_flat_peaks` of each block. It is found at any level, not only full scale."""
     extremes, counts, lengths = peaks.transpose(2, 0, 1)
     return float(counts[extremes >= 0.99 * extremes.max(axis=0)].sum() / lengths[:, 0].sum())
 
 
-def _only_signal(path: Path, products: NDArray[np.float64]) -> tuple[int, list[str]]:
+def _only_signal(path: Path, products: Floats) -> tuple[int, list[str]]:
     """The channel that holds the file's one signal, and what to say of the others."""
     energies = np.diag(products)
     live = np.flatnonzero(energies > 0)

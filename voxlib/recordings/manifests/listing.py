@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from validation.errors import InputError
-from validation.files.disk import atomic
+from validation.files.disk import atomic, relative
 from validation.files.formulas import protected
 from voxlib.recordings.audio.formats import counts_as_audio
 from voxlib.recordings.manifests.name_pattern import EXAMPLE, UnfitNameError, name_pattern
@@ -66,7 +66,7 @@ def make_manifest(folder: str | Path, out: str | Path, *, pattern: str | None = 
     recordings = []
     for path, row in rows.items():
         speaker, session, condition = (row.pop(name) for name in GROUPS)
-        name = _from(out.parent, path)
+        name = relative(path, out.parent)
         if any(letter < " " or "\ud800" <= letter <= "\udfff" for letter in name):
             raise InputError(f"{name!a}: the name holds a character that no table can store. Rename it.")
         recordings.append(
@@ -125,14 +125,6 @@ def _described(folder: Path, pattern: str | None) -> dict[Path, dict[str, str]]:
         )
         raise InputError("\n  ".join([head, *unfit[:_LISTED], *more]) + f"\n{remedy}")
     return rows
-
-
-def _from(folder: Path, path: Path) -> str:
-    whole = path.parent.resolve() / path.name
-    try:
-        return Path(os.path.relpath(whole, folder.resolve())).as_posix()
-    except ValueError:  # On another drive.
-        return whole.as_posix()
 
 
 def _write_csv(table: list[list[str]], path: Path) -> None:

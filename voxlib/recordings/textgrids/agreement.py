@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from validation.arrays import Bools, Floats, Ints
 from validation.errors import InputError
 from voxlib.recordings.model import Speech
 from voxlib.recordings.spans import contains, merge
@@ -50,9 +50,8 @@ _LEAST_RANGE = 15.0
 _SHIFTS = np.arange(-round(FURTHEST / HOP), round(FURTHEST / HOP) + 1)
 _TOLERATED = np.abs(_SHIFTS) <= round(TOLERANCE / HOP)
 
-Curve = NDArray[np.float64]
 #: Rows of (first frame, frame after the last), one for each mark.
-Frames = NDArray[np.int_]
+Frames = Ints
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ def find_misfit(speech: Speech, marks: Marks) -> Misfit | None:
     return Misfit(None) if poor and in_pauses else None
 
 
-def _loudness(speech: Speech, start: float, end: float) -> Curve:
+def _loudness(speech: Speech, start: float, end: float) -> Floats:
     """The level in dB of each frame from `start` to `end`, in the range of the first formants."""
     bands = [slice(round(low * WINDOW), round(high * WINDOW)) for low, high, _ in BANDS]
     spectra = power_spectra(replace(speech, spans=merge([(start, end)])), window=WINDOW, hop=HOP)
@@ -127,18 +126,18 @@ def _loudness(speech: Speech, start: float, end: float) -> Curve:
     return 10 * np.log10(power + 1e-9 * power.max(initial=1e-20)) @ np.array([band[2] for band in BANDS])
 
 
-def _smoothed(curve: Curve, seconds: float) -> Curve:
+def _smoothed(curve: Floats, seconds: float) -> Floats:
     half = round(seconds / HOP) // 2
     return np.convolve(np.pad(curve, half, mode="edge"), np.full(2 * half + 1, 1 / (2 * half + 1)), "valid")
 
 
-def _prominence(loudness: Curve) -> Curve:
+def _prominence(loudness: Floats) -> Floats:
     """How much louder each frame is than its neighbours, scaled so that a bang counts as one syllable."""
     above = loudness - _smoothed(loudness, _AROUND)
     return np.asarray(above / np.sqrt(_smoothed(above**2, 2 * _AROUND) + 3.0**2))
 
 
-def _at_every_shift(running: Curve, frames: Frames) -> tuple[Curve, float]:
+def _at_every_shift(running: Floats, frames: Frames) -> tuple[Floats, float]:
     """The marks' summed prominence at each of `_SHIFTS`, less its mean, and its variance by chance."""
     first, last = (running.take(edge[:, None] + _SHIFTS, mode="clip") for edge in frames.T)
     lengths = np.diff(frames)
@@ -149,12 +148,12 @@ def _at_every_shift(running: Curve, frames: Frames) -> tuple[Curve, float]:
     return each.sum(axis=0), float(each.var(axis=1, where=inside).sum()) + 1e-9
 
 
-def _best(fit: Curve, allowed: NDArray[np.bool_]) -> int:
+def _best(fit: Floats, allowed: Bools) -> int:
     """The allowed shift, in frames, at which the fit is best."""
     return int(_SHIFTS[allowed][fit[allowed].argmax()])
 
 
-def _better_shift(fit: Curve, loudness: Curve, frames: Frames, clear: float) -> float | None:
+def _better_shift(fit: Floats, loudness: Floats, frames: Frames, clear: float) -> float | None:
     """The shift in seconds at which the marks fit clearly, and twice as well as where they are."""
     if fit.max() < max(clear, 2 * fit[_TOLERATED].max()):
         return None
@@ -164,7 +163,7 @@ def _better_shift(fit: Curve, loudness: Curve, frames: Frames, clear: float) -> 
     return far * HOP if there - here >= _LOUDER else None
 
 
-def _in_pauses(loudness: Curve, frames: Frames) -> bool:
+def _in_pauses(loudness: Floats, frames: Frames) -> bool:
     """Whether several vowels lie in pauses, and nearly half as many as would by chance."""
     around = contains(merge(frames + np.array([-2, 2]) / HOP), np.arange(len(loudness)))
     floor, top = np.percentile(loudness[around], [5, 95])
