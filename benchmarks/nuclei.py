@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from benchmarks.material import SPEECH
 from voxlib.annotation.draft import annotate
-from voxlib.annotation.material import material
+from voxlib.annotation.source import read_source
 from voxlib.annotation.transcript import Transcript
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import contains, merge
@@ -37,7 +37,7 @@ def count_nuclei(recording: Recording) -> Counter[str]:
     """A nucleus is where its midpoint is. The reference is blank where its own alignment failed."""
     reference = read_marks(recording)
     vowels = np.array([(vowel.start, vowel.end) for vowel in reference.vowels]).reshape(-1, 2)
-    middles = np.array([(start + end) / 2 for start, end, _ in annotate(material(recording), None).phones])
+    middles = np.array([(start + end) / 2 for start, end, _ in annotate(read_source(recording), None).phones])
     inside = _inside(middles, vowels)
     long = (vowels[:, 1] - vowels[:, 0]).round(6) >= LONG
     labelled = merge([(word.start, word.end) for word in reference.words], gap=1.0)
@@ -54,7 +54,7 @@ def count_aligned(recording: Recording, words_of: Recording) -> Counter[str]:
     """A word is right if its midpoint lies in the same word of the reference."""
     reference = read_marks(recording).words
     words = tuple(word.text for word in read_marks(words_of).words)
-    aligned = annotate(material(recording), Transcript(words, machine_made=False)).words
+    aligned = annotate(read_source(recording), Transcript(words, machine_made=False)).words
     right = sum(
         any(w.text == text and w.start <= (a + b) / 2 < w.end for w in reference) for a, b, text in aligned
     )

@@ -6,13 +6,7 @@ from hypothesis import strategies as st
 
 from validation.errors import InputError
 from voxlib.annotation.pronunciation import PHONES, pronounce
-from voxlib.annotation.transcript import (
-    MOST_WORDS,
-    Line,
-    read_transcript,
-    split_speakers,
-    timed_text,
-)
+from voxlib.annotation.transcript import MOST_WORDS, read_transcript, split_speakers, timed_text
 
 
 def split_words(text):
@@ -47,12 +41,12 @@ def test_encodings_and_line_endings(tmp_path, encoding, newline):
 
 @given(st.lists(st.tuples(st.floats(0, 36000), st.from_regex(r"[a-z0-9]{1,8}", fullmatch=True))))
 def test_timed_lines_give_back_their_words(lines):
-    text = timed_text([Line(start, start + 1, word) for start, word in lines], "a test")
+    text = timed_text([(start, start + 1, word) for start, word in lines], "a test")
     assert split_words(text) == tuple(word for _, word in lines)
 
 
 def test_times_are_hours_minutes_and_seconds():
-    assert timed_text([Line(59.999, 3725.5, "yes")], "a test").endswith("[0:01:00.00 - 1:02:05.50] yes\n")
+    assert timed_text([(59.999, 3725.5, "yes")], "a test").endswith("[0:01:00.00 - 1:02:05.50] yes\n")
 
 
 @pytest.mark.parametrize(

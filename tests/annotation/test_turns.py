@@ -10,7 +10,7 @@ import soundfile
 import voxlib
 from benchmarks.dialogues import make_dialogue
 from voxlib.annotation.alignment import Alignment
-from voxlib.annotation.naming import from_transcript
+from voxlib.annotation.transcript_turns import from_transcript
 from voxlib.annotation.turns import lettered, write_turns
 from voxlib.casework.report.tempo import tempo
 from voxlib.recordings.detection.activity import Activity

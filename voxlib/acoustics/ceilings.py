@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from validation.arrays import Floats, Ints
-from voxlib.acoustics.formants import CEILING_STEP, FULL_PLAN, Formants, Plan, analyse
+from voxlib.acoustics.formants import CEILING_STEP, FULL_PLAN, FormantPlan, Formants, analyse
 from voxlib.recordings.model import Band, Speech
 
 #: A token's rivals lie this far below and above the speaker's ceiling, as a natural logarithm.
@@ -28,7 +28,7 @@ _SMOOTH = 0.005
 _MISSING_BEND, _MISSING_BANDWIDTH = 0.5, 3000.0
 
 
-def usable_ceiling(asked: float, band: Band, plan: Plan) -> float:
+def usable_ceiling(asked: float, band: Band, plan: FormantPlan) -> float:
     """The ceiling that stands for the examiner's in this band.
 
     A wide-band ceiling would invent formants in a narrower band, so there it shrinks with the number of
@@ -40,7 +40,7 @@ def usable_ceiling(asked: float, band: Band, plan: Plan) -> float:
     return round(min(asked, nyquist) / CEILING_STEP) * CEILING_STEP
 
 
-def speaker_ceiling(speech: Speech, probes: Floats, plan: Plan) -> float:
+def speaker_ceiling(speech: Speech, probes: Floats, plan: FormantPlan) -> float:
     """The ceiling that suits this voice. A row of `probes` holds three evenly spaced times in one vowel."""
     if not len(probes):
         return plan.typical

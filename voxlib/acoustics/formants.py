@@ -33,7 +33,7 @@ _FRAMES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
-class Plan:
+class FormantPlan:
     """How formants are sought in one range of frequencies. All but the first field are in Hz."""
 
     #: Praat's "Number of formants". Half a formant is one pole, which takes up the slope at the band's edge.
@@ -46,10 +46,10 @@ class Plan:
     top: float
 
 
-FULL_PLAN = Plan(n_formants=5, lowest=4500, typical=5500, highest=7000, top=WIDE.high)
+FULL_PLAN = FormantPlan(n_formants=5, lowest=4500, typical=5500, highest=7000, top=WIDE.high)
 #: For a signal that ends by 5600 Hz, as when it was sampled at 11025 Hz: a fifth formant would be invented.
-CUT_PLAN = Plan(n_formants=4.5, lowest=4050, typical=4950, highest=6300, top=5500)
-TELEPHONE_PLAN = Plan(n_formants=3.5, lowest=3200, typical=3700, highest=4000, top=TELEPHONE.high)
+CUT_PLAN = FormantPlan(n_formants=4.5, lowest=4050, typical=4950, highest=6300, top=5500)
+TELEPHONE_PLAN = FormantPlan(n_formants=3.5, lowest=3200, typical=3700, highest=4000, top=TELEPHONE.high)
 
 #: A signal counts as cut if it is this many dB weaker in the second range than in the first. A dull but
 #: whole recording can reach 41 dB, and one that was sampled at 11025 Hz has over 70 dB.
@@ -66,13 +66,13 @@ class Formants:
     def __getitem__(self, index: Any) -> "Formants":
         return Formants(self.frequency[index], self.bandwidth[index])
 
-    def within(self, plan: Plan) -> "Formants":
+    def within(self, plan: FormantPlan) -> "Formants":
         """These formants, with NaN for those that the band cannot hold."""
         held = (self.frequency <= plan.top) & (np.arange(N_FORMANTS) < int(plan.n_formants))
         return Formants(np.where(held, self.frequency, np.nan), np.where(held, self.bandwidth, np.nan))
 
 
-def plan_for(speech: Speech) -> Plan:
+def plan_for(speech: Speech) -> FormantPlan:
     """The plan that suits the band, and the frequencies that the speech really holds."""
     if speech.band == TELEPHONE:
         return TELEPHONE_PLAN
@@ -84,19 +84,19 @@ def plan_for(speech: Speech) -> Plan:
     moments = (np.arange(_FRAMES_AT_ONCE) + 0.5) / _FRAMES_AT_ONCE * elapsed[-1]
     span = np.searchsorted(elapsed, moments)
     times = ends[span] - (elapsed[span] - moments)
-    power = power_spectra(speech, times[inside(speech, times, WINDOW)]).sum(axis=0)
+    power = spectra_at(speech, times[inside(speech, times, WINDOW)]).sum(axis=0)
     below, above = (np.median(power[bins_between(*edges)]) for edges in (_BELOW_CUT, _ABOVE_CUT))
     return CUT_PLAN if above < below * 10 ** (-_CUT_DEPTH / 10) else FULL_PLAN
 
 
-def power_spectra(speech: Speech, times: Floats) -> Floats:
+def spectra_at(speech: Speech, times: Floats) -> Floats:
     """The power spectrum of a Hann window of length `WINDOW` at each time: (times, bins)."""
     frames = windows(speech, times, WINDOW)
     return np.square(np.abs(fft.rfft(frames * np.hanning(frames.shape[1]))))
 
 
 def bins_between(low: float, high: float) -> slice:
-    """The bins of `power_spectra` from `low` to `high` Hz."""
+    """The bins of `spectra_at` from `low` to `high` Hz."""
     return slice(round(low * WINDOW), round(high * WINDOW) + 1)
 
 
@@ -140,7 +140,7 @@ def _advance(spectrum: NDArray[np.complex64], samples: ArrayLike) -> NDArray[np.
     return np.multiply(spectrum, np.cos(angle) + 1j * np.sin(angle), dtype=np.complex64)
 
 
-def analyse(speech: Speech, times: Floats, ceilings: ArrayLike, plan: Plan) -> Formants:
+def analyse(speech: Speech, times: Floats, ceilings: ArrayLike, plan: FormantPlan) -> Formants:
     """The formants at `times` in seconds, under `ceilings` in Hz.
 
     The two are broadcast together, and the result has their shape and then F1 to F5. Axes that `ceilings`

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from voxlib.acoustics.ceilings import speaker_ceiling, usable_ceiling
 from voxlib.acoustics.excerpts import STEP
-from voxlib.acoustics.formants import analyse, batches, bins_between, plan_for, power_spectra
+from voxlib.acoustics.formants import analyse, batches, bins_between, plan_for, spectra_at
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.recordings.model import Speech
@@ -48,5 +48,5 @@ def _vowel_like(speech: Speech, pitch: PitchTrack) -> NDArray[np.float64]:
         return times
     power = np.empty(len(times))
     for batch in batches(len(times)):
-        power[batch] = power_spectra(speech, times[batch])[:, bins_between(*_VOWEL_BAND)].sum(axis=1)
+        power[batch] = spectra_at(speech, times[batch])[:, bins_between(*_VOWEL_BAND)].sum(axis=1)
     return times[power > np.percentile(power, 90) * 10 ** (-_BELOW_LOUD / 10)]

@@ -7,7 +7,7 @@ import numpy as np
 from validation.arrays import Floats
 from voxlib.acoustics.excerpts import STEP, grid
 from voxlib.acoustics.harmonics import harmonic_measures
-from voxlib.acoustics.pitch_candidates import Candidates, Search, Singles, find_candidates
+from voxlib.acoustics.pitch_candidates import Candidates, PitchSearch, Singles, find_candidates
 from voxlib.acoustics.pitch_path import CEILING, best_path, merits
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.recordings.model import Speech
@@ -58,7 +58,7 @@ def track_pitch(speech: Speech, settings: AcousticSettings) -> PitchTrack:
     low, high = usual or (FLOOR, 0.0)
     floor = settings.pitch_floor or float(np.clip(np.floor(low), LOWEST, FLOOR))
     ceiling = settings.pitch_ceiling or float(np.clip(np.ceil(1.5 * high), CEILING, HIGHEST))
-    found = find_candidates(speech, time, Search(settings.pitch_method, floor, STEP, speech.rate))
+    found = find_candidates(speech, time, PitchSearch(settings.pitch_method, floor, STEP, speech.rate))
     merit = merits(found, settings.pitch_floor or 0.0, ceiling)
     if usual:
         # A telephone removes a low fundamental, and the harmonic nearest to F1 then often passes for it.
@@ -85,7 +85,7 @@ def _usual_range(speech: Speech, time: Floats, settings: AcousticSettings) -> tu
 
 def _survey(speech: Speech, time: Floats, settings: AcousticSettings, method: str, floor: float) -> Floats:
     """The F0 of the louder voiced frames, coarsely. Quieter ones may hold hum or distant voices."""
-    search = Search(method, floor, SURVEY_STEP, SURVEY_RATE)
+    search = PitchSearch(method, floor, SURVEY_STEP, SURVEY_RATE)
     found = find_candidates(speech, time[:: round(SURVEY_STEP / STEP)], search)
     merit = merits(found, floor, settings.pitch_ceiling or HIGHEST)
     if method == "praat":

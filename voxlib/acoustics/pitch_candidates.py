@@ -31,7 +31,7 @@ _PERIODIC, _ABOVE_VOICE = 0.6, 4.0
 
 
 @dataclass(frozen=True)
-class Search:
+class PitchSearch:
     """Frames `step` seconds apart, with F0 from `floor` Hz upwards, sought at a sampling `rate` in Hz."""
 
     method: str
@@ -52,7 +52,7 @@ class Candidates:
     level: Singles
 
 
-def find_candidates(speech: Speech, time: Floats, search: Search) -> Candidates:
+def find_candidates(speech: Speech, time: Floats, search: PitchSearch) -> Candidates:
     """The candidates at times that lie `search.step` apart."""
     frequency, strength = np.full((2, len(time), MOST), np.nan, dtype=np.float32)
     peak = np.zeros(len(time), dtype=np.float32)
@@ -81,7 +81,7 @@ def find_candidates(speech: Speech, time: Floats, search: Search) -> Candidates:
     return Candidates(frequency, strength, peak / (loudest or 1))
 
 
-def _praat(samples: Singles, count: int, search: Search, low: float) -> Candidates:
+def _praat(samples: Singles, count: int, search: PitchSearch, low: float) -> Candidates:
     sound = parselmouth.Sound(samples.astype(np.float64), search.rate)
     # The ceiling plays no part in Praat's search for candidates, unless it is so high as to ask for more.
     pitch = sound.to_pitch_ac(search.step, search.floor, MOST + 1, pitch_ceiling=MOST * search.floor)
@@ -90,7 +90,7 @@ def _praat(samples: Singles, count: int, search: Search, low: float) -> Candidat
     return _strongest(found["frequency"], strength, np.array([frame.intensity for frame in pitch]))
 
 
-def _spectral(samples: Singles, count: int, search: Search, low: float) -> Candidates:
+def _spectral(samples: Singles, count: int, search: PitchSearch, low: float) -> Candidates:
     """Harmonics make the spectrum repeat every F0, so its autocorrelation along frequency peaks there."""
     hop = round(search.step * search.rate)
     size = len(samples) - (count - 1) * hop

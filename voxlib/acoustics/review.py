@@ -10,7 +10,7 @@ from validation.arrays import Floats
 from validation.report.blocks import Block, Bullets, Heading, Picture, Table, Text
 from voxlib.acoustics.ceilings import rival_ceilings
 from voxlib.acoustics.flags import FORMANT_FLAGS, MEANINGS
-from voxlib.acoustics.formants import Plan, analyse, plan_for
+from voxlib.acoustics.formants import FormantPlan, analyse, plan_for
 from voxlib.acoustics.spectrogram import FORMANT_COLOUR, TOP, draw_spectrogram, png_of
 from voxlib.acoustics.vowels import TRACK_POSITIONS, VowelMeasures
 from voxlib.recordings.model import Speech
@@ -76,7 +76,7 @@ def _draw(speech: Speech, tokens: pd.DataFrame, tracks: Floats) -> bytes:
     return png_of(figure)
 
 
-def _panel(axes: "Axes", speech: Speech, plan: Plan, token: pd.Series, track: Floats) -> None:
+def _panel(axes: "Axes", speech: Speech, plan: FormantPlan, token: pd.Series, track: Floats) -> None:
     start, end = token["start"], token["end"]
     left, right = start - _CONTEXT, end + _CONTEXT
     top = min(TOP, speech.rate / 2)

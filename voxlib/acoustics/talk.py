@@ -10,7 +10,7 @@ from scipy import fft, ndimage
 from voxlib.acoustics.cepstra import filter_bank
 from voxlib.acoustics.excerpts import STEP, grid
 from voxlib.acoustics.pitch import SURVEY_COST, SURVEY_RATE
-from voxlib.acoustics.pitch_candidates import Search, find_candidates
+from voxlib.acoustics.pitch_candidates import PitchSearch, find_candidates
 from voxlib.acoustics.pitch_path import CEILING, best_path, merits
 from voxlib.recordings.model import Speech
 from voxlib.recordings.spans import contains
@@ -123,7 +123,7 @@ def talk_in(speech: Speech) -> Talk | None:
 def window_pitch(speech: Speech, talk: Talk) -> Floats:
     """Each window's median F0 in octaves above 1 Hz, or NaN if too little of it is voiced."""
     times = grid(speech)[::_EVERY]
-    found = find_candidates(speech, times, Search("praat", _LOWEST, _EVERY * STEP, SURVEY_RATE))
+    found = find_candidates(speech, times, PitchSearch("praat", _LOWEST, _EVERY * STEP, SURVEY_RATE))
     merit = merits(found, _LOWEST, _HIGHEST) + SURVEY_COST * np.nan_to_num(np.log2(found.frequency / CEILING))
     octaves = np.log2(best_path(found.frequency, merit, _EVERY * STEP))
     nearest = np.searchsorted((times[1:] + times[:-1] + STEP) / 2, talk.times)

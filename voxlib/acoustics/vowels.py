@@ -16,11 +16,11 @@ from voxlib.acoustics.ceilings import (
 )
 from voxlib.acoustics.excerpts import inside
 from voxlib.acoustics.flags import formant_flags, pitch_flags
-from voxlib.acoustics.formants import N_FORMANTS, PRE_EMPHASIS, WINDOW, Plan, analyse, plan_for
+from voxlib.acoustics.formants import N_FORMANTS, PRE_EMPHASIS, WINDOW, FormantPlan, analyse, plan_for
 from voxlib.acoustics.frames import FRAME, PARAMETERS, frame_parameters, frame_times
 from voxlib.acoustics.pitch import PitchTrack
 from voxlib.acoustics.settings import AcousticSettings
-from voxlib.recordings.model import Speech, Vowel
+from voxlib.recordings.model import Exclusion, Speech, Vowel
 from voxlib.recordings.textgrids.inventory import UNKNOWN_VOWEL
 
 #: Where the points of a track lie, as fractions of the token's duration.
@@ -63,7 +63,7 @@ def measure_vowels(speech: Speech, pitch: PitchTrack, settings: AcousticSettings
     tracks = np.full((*times.shape, N_FORMANTS), np.nan)
     ceilings = np.full(len(vowels), np.nan)
     centre, ceilings[use], tracks[use] = _track(speech, plan, fixed, times[use], names[use], asked[use])
-    excluded[use & np.isnan(tracks[:, MIDPOINT, :2]).any(axis=1)] = "no formants found at the midpoint"
+    excluded[use & np.isnan(tracks[:, MIDPOINT, :2]).any(axis=1)] = Exclusion.NO_FORMANTS
     use = excluded == ""
     tracks[~use] = np.nan
 
@@ -78,7 +78,7 @@ def measure_vowels(speech: Speech, pitch: PitchTrack, settings: AcousticSettings
             "end": ends,
             "f0": np.where(use, _f0_at(pitch, times[:, MIDPOINT]), np.nan),
             **{f"f{number + 1}": tracks[:, MIDPOINT, number] for number in range(N_FORMANTS)},
-            "excluded": pd.array(excluded, dtype=str),
+            "excluded": pd.array(excluded.astype(str), dtype=str),
             "flags": pd.array(flags, dtype=str),
             "ceiling": ceilings,
             "n_formants": float(plan.n_formants),
@@ -98,15 +98,13 @@ def _exclusion(vowel: Vowel, speech: Speech) -> str:
         return vowel.excluded
     reach = (vowel.end - vowel.start) * (TRACK_POSITIONS[-1] - 0.5)
     if not inside(speech, np.array([(vowel.start + vowel.end) / 2]), reach)[0]:
-        return "not inside the speech chosen for analysis"
-    if vowel.end - vowel.start < FRAME - 1e-8:
-        return f"shorter than {FRAME * 1000:g} ms"
-    return ""
+        return Exclusion.OUTSIDE_SPEECH
+    return Exclusion.TOO_SHORT if vowel.end - vowel.start < FRAME - 1e-8 else ""
 
 
 def _track(
     speech: Speech,
-    plan: Plan,
+    plan: FormantPlan,
     fixed: float | None,
     times: Floats,
     names: NDArray[np.object_],
@@ -147,7 +145,7 @@ def _f0_at(pitch: PitchTrack, times: Floats) -> Floats:
     return np.where(np.abs(pitch.time[nearer] - times) < FRAME / 2, f0, np.nan)
 
 
-def _frames(speech: Speech, plan: Plan, tokens: pd.DataFrame) -> pd.DataFrame:
+def _frames(speech: Speech, plan: FormantPlan, tokens: pd.DataFrame) -> pd.DataFrame:
     """The frames of these tokens, each analysed with its token's ceiling."""
     row, times = frame_times(tokens["start"].to_numpy(), tokens["end"].to_numpy())
     owners = tokens[["label", "ipa", "ceiling"]].iloc[row]

@@ -12,8 +12,9 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from voxlib.annotation.pronunciation import pronounce
-from voxlib.annotation.sphinx import Heard, Listener
+from voxlib.annotation.sphinx import Recogniser
 from voxlib.recordings.model import Speech
+from voxlib.recordings.textgrids.labels import Mark
 
 #: A run of this many phones, heard as written, is seldom an accident.
 ANCHOR = 10
@@ -23,9 +24,8 @@ LONGEST_GAP = 12
 LEAST_AGREEMENT = 1 / 3
 #: Speech that is given no words is noted if it lasts this many seconds.
 _NOTABLE = 0.5
-
-#: (start, end, label), in seconds on the file's timeline.
-Mark = tuple[float, float, str]
+#: The note on such speech.
+_NO_WORDS = "no words in the transcript"
 
 
 @dataclass(frozen=True)
@@ -67,33 +67,28 @@ def align(speech: Speech, pieces: Sequence[tuple[float, float]], words: Sequence
     tokens = [names[said[words[place]].variants] for place in sayable]
     result = Alignment()
     if tokens:
-        listener = Listener(tokens, {token: ways for ways, token in names.items()})
-        heard = [
-            (number, word.token)
-            for number, piece in enumerate(pieces)
-            for word in listener.recognise(speech.between(*piece))
-        ]
+        recogniser = Recogniser(tokens, {token: ways for ways, token in names.items()})
+        samples = [speech.between(*piece) for piece in pieces]
+        heard = [(n, token) for n, piece in enumerate(samples) for token in recogniser.recognise(piece)]
         steps = _plan(heard, tokens, {token: len(ways[0].split()) for ways, token in names.items()})
         for number, group in groupby(steps, key=lambda step: step.piece):
             start, end = pieces[number]
-            plan = list(group)
-            timed = listener.align(speech.between(start, end), [step.token for step in plan]) or []
-            notes = []
-            for step, word in zip(plan, timed, strict=False):
-                span = (round(start + word.start, 6), round(min(start + word.end, end), 6))
+            plan, notes = list(group), []
+            timed = recogniser.align(samples[number], [step.token for step in plan])
+            for step, in_piece in zip(plan, timed, strict=False):
+                phones = [(round(start + a, 6), round(min(start + b, end), 6), x) for a, b, x in in_piece]
+                span = (phones[0][0], phones[-1][1])
                 if step.word is None:
-                    notes.append((*span, "no words in the transcript"))
+                    notes.append((*span, _NO_WORDS))
                     result.other.append(span)
                     continue
                 text = words[sayable[step.word]]
                 result.places.append(sayable[step.word])
                 result.heard.append(step.heard)
                 result.words.append((*span, text))
-                result.phones.extend(_phones(word, start, end))
-                doubt = (
-                    "pronunciation guessed" if said[text].guessed else "" if step.heard else "heard otherwise"
-                )
-                notes.append((*span, doubt))
+                result.phones.extend(phones)
+                misheard = "" if step.heard else "heard otherwise"
+                notes.append((*span, "pronunciation guessed" if said[text].guessed else misheard))
             result.notes.extend(_merged(notes) if timed else [(start, end, "not aligned")])
     placed = set(result.places)
     for missing, run in groupby(range(len(words)), key=lambda place: place not in placed):
@@ -103,15 +98,11 @@ def align(speech: Speech, pieces: Sequence[tuple[float, float]], words: Sequence
     return result
 
 
-def _phones(word: Heard, start: float, end: float) -> list[Mark]:
-    return [(round(start + a, 6), round(min(start + b, end), 6), label) for a, b, label in word.phones]
-
-
 def _merged(notes: Sequence[Mark]) -> Iterator[Mark]:
     for label, group in groupby(notes, key=lambda note: note[2]):
         run = list(group)
         start, end = run[0][0], run[-1][1]
-        if label and (end - start >= _NOTABLE or not label.startswith("no words")):
+        if label and (end - start >= _NOTABLE or label != _NO_WORDS):
             yield start, end, label
 
 

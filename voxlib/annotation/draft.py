@@ -9,23 +9,24 @@ import tgt
 
 from validation.errors import InputError
 from voxlib.acoustics.voices import tell_voices
-from voxlib.annotation.alignment import Alignment, Mark, align
-from voxlib.annotation.layout import DOUBTS, lay_out
-from voxlib.annotation.material import Grid, Material, grid_of, material
-from voxlib.annotation.naming import disagreements, from_transcript, names_in_transcript
+from voxlib.annotation.alignment import Alignment, align
+from voxlib.annotation.layout import COMMENTS_TIER, lay_out
 from voxlib.annotation.nuclei import find_nuclei
+from voxlib.annotation.source import DraftSource, ExistingGrid, existing_grid, read_source
 from voxlib.annotation.sphinx_files import release
 from voxlib.annotation.transcript import Transcript, read_transcript
+from voxlib.annotation.transcript_turns import disagreements, from_transcript, names_in_transcript
 from voxlib.annotation.turns import LETTERS, METHODS, Turns, lettered, put_turns, sign, turns_tier
 from voxlib.recordings.choices import fold
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import Spans, contains, total
 from voxlib.recordings.textgrids.inventory import UNKNOWN_VOWEL
-from voxlib.recordings.textgrids.labels import SPEECH, spans_of
+from voxlib.recordings.textgrids.labels import SPEECH, marks_within, spans_of
+from voxlib.recordings.textgrids.textgrid import textgrid_of
 
 
 @dataclass(frozen=True)
-class Request:
+class DraftOptions:
     """What the examiner asks of a draft."""
 
     transcript: Path | None = None
@@ -37,7 +38,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Made:
+class DraftedGrid:
     grid: tgt.TextGrid
     #: What was marked, in phrases.
     summary: list[str]
@@ -54,85 +55,88 @@ class _NewTurns:
     method: str = ""
 
 
-def make_draft(recording: Recording, request: Request) -> Made:
-    """A draft of what the request asks for, with the rest of the recording's own TextGrid."""
-    transcript = read_transcript(request.transcript) if request.transcript else None
-    hers = grid_of(recording)
-    _check(recording, request, hers, transcript)
+def make_draft(recording: Recording, options: DraftOptions) -> DraftedGrid:
+    """A draft of what the options ask for, with the rest of the recording's own TextGrid."""
+    transcript = read_transcript(options.transcript) if options.transcript else None
+    existing = existing_grid(recording)
+    _check(recording, options, existing, transcript)
     # A speaker who is known from the voices or the transcript is chosen once everyone has been drafted.
-    later = (
-        recording.turn if request.speakers or (transcript and transcript.has(recording.turn or "")) else None
-    )
+    in_transcript = transcript and transcript.has(recording.turn or "")
+    later = recording.turn if options.speakers or in_transcript else None
     recording = replace(recording, turn=None) if later else recording
-    whole = bool(request.speakers) or (hers.has_drafted_turns and not (recording.turn or recording.tier))
-    source = material(recording, outside_turns=whole)
+    everyone = not (recording.turn or recording.tier)
+    outside_turns = bool(options.speakers) or (everyone and existing.has_drafted_turns)
+    source = read_source(recording, outside_turns=outside_turns)
 
-    only_turns = bool(request.speakers) and hers.has_own_marks
+    only_turns = bool(options.speakers) and existing.has_own_marks
     if only_turns and not (transcript and transcript.names):
         transcript, marks = None, Alignment()
     else:
         marks = annotate(source, transcript)
     if transcript and not marks.words:
         raise InputError(
-            f"{request.transcript}: could not be aligned with {recording.audio}. Check that they belong "
+            f"{options.transcript}: could not be aligned with {recording.audio}. Check that they belong "
             "together and that the speech is English; without a transcript, vowel nuclei are marked in any "
             "language."
         )
-    new = _new_turns(source, marks, transcript, request)
+    new = _new_turns(source, marks, transcript, options)
     turns = new.turns or source.speakers
     if transcript and transcript.names and new.method != "transcript":
         marks = replace(marks, notes=[*disagreements(turns, marks, transcript.speakers), *marks.notes])
     counts = _counts(marks, transcript)
     if later:
-        marks = _within(marks, _chosen(turns, later, recording))
+        spans = _chosen(turns, later, recording)
+        words, phones, notes = (marks_within(one, spans) for one in (marks.words, marks.phones, marks.notes))
+        marks = Alignment(words, phones, notes, marks.unaligned)
         counts += f"; only those of {later} are marked"
 
     summary = [_about(new)] if new.turns else []
-    methods = [METHODS[new.method]] if new.turns and new.method else _earlier_methods(hers)
+    methods = [METHODS[new.method]] if new.turns and new.method else _earlier_methods(existing)
     if only_turns:
-        grid = tgt.TextGrid()
-        grid.add_tiers([tier for _, tier in hers.tiers])
+        grid = textgrid_of(tier for _, tier in existing.tiers)
         summary.append("your words and phones are kept")
     else:
-        grid = lay_out(marks, turns, hers, request.template, source.duration)
+        grid = lay_out(marks, turns, existing, options.template, source.duration)
         methods.append(_method(transcript))
         summary.append(counts)
-        summary += [f"{len(marks.notes)} to check on the tier `{DOUBTS}`"] if marks.notes else []
-        summary += ["the words and phones of your own TextGrid are not in it"] if hers.has_own_marks else []
+        if marks.notes:
+            summary.append(f"{len(marks.notes)} to check on the tier `{COMMENTS_TIER}`")
+        if existing.has_own_marks:
+            summary.append("the words and phones of your own TextGrid are not in it")
     if new.turns:
         put_turns(grid, new.turns, source.duration)
     else:
         _keep_apart(grid, source)
     sign(grid, methods, source.duration)
-    return Made(grid, summary, tuple(marks.unaligned), tuple(new.turns))
+    return DraftedGrid(grid, summary, tuple(marks.unaligned), tuple(new.turns))
 
 
-def _check(recording: Recording, request: Request, hers: Grid, transcript: Transcript | None) -> None:
+def _check(
+    recording: Recording, options: DraftOptions, existing: ExistingGrid, transcript: Transcript | None
+) -> None:
     """Refuse what cannot be done, before any time is spent on it."""
-    if request.speakers and any(
-        tier.owner in hers.names for tier in hers.labelled("turns", "words", "phones")
-    ):
+    owners = {tier.owner for tier in existing.labelled("turns", "words", "phones")}
+    if options.speakers and owners.intersection(existing.names):
+        names = ", ".join(existing.names)
         raise InputError(
-            f"{recording.audio}: its TextGrid has tiers for each speaker already ({', '.join(hers.names)}). "
+            f"{recording.audio}: its TextGrid has tiers for each speaker already ({names}). "
             "Leave out --speakers, and choose one of them with --turn."
         )
     turn = recording.turn
-    if turn and transcript and transcript.names and not transcript.has(turn) and not hers.tiers:
+    if turn and transcript and transcript.names and not transcript.has(turn) and not existing.tiers:
         raise InputError(
-            f"{request.transcript}: names no speaker {turn}; it has {', '.join(transcript.names[:12])}. "
+            f"{options.transcript}: names no speaker {turn}; it has {', '.join(transcript.names[:12])}. "
             "Correct --turn, or leave it out to draft everyone's turns."
         )
 
 
-def annotate(source: Material, transcript: Transcript | None) -> Alignment:
+def annotate(source: DraftSource, transcript: Transcript | None) -> Alignment:
     """The transcript's words and phones or, without one, the stretches of speech and their vowel nuclei."""
     speech = source.speech
     if transcript:
         return align(speech, source.pieces, transcript.words)
-    nuclei = np.vstack(
-        [start + find_nuclei(speech.between(start, end), speech.rate) for start, end in source.pieces]
-    )
-    spoken = speech.spoken
+    by_piece = [start + find_nuclei(speech.between(start, end), speech.rate) for start, end in source.pieces]
+    nuclei, spoken = np.vstack(by_piece), speech.spoken
     nuclei = nuclei[contains(spoken, nuclei.mean(axis=1))]
     return Alignment(
         words=[(start, end, SPEECH) for start, end in spoken.tolist()],
@@ -141,24 +145,24 @@ def annotate(source: Material, transcript: Transcript | None) -> Alignment:
 
 
 def _new_turns(
-    source: Material, marks: Alignment, transcript: Transcript | None, request: Request
+    source: DraftSource, marks: Alignment, transcript: Transcript | None, options: DraftOptions
 ) -> _NewTurns:
     if transcript and transcript.names:
-        if request.speakers or not source.speakers:
+        if options.speakers or not source.speakers:
             return _NewTurns(from_transcript(marks, transcript.speakers), "transcript")
         return _renamed(source.grid, marks, transcript)
-    if request.speakers:
-        count = None if request.speakers == "auto" else request.speakers
-        voices = tell_voices(source.speech, speakers=count, network=request.network)
+    if options.speakers:
+        count = None if options.speakers == "auto" else options.speakers
+        voices = tell_voices(source.speech, speakers=count, network=options.network)
         return _NewTurns(lettered(voices.turns, source.activity), voices.method)
     return _NewTurns()
 
 
-def _renamed(hers: Grid, marks: Alignment, transcript: Transcript) -> _NewTurns:
+def _renamed(existing: ExistingGrid, marks: Alignment, transcript: Transcript) -> _NewTurns:
     """An earlier draft's turns under the transcript's names, if they are still called A, B and so on."""
-    tiers = hers.labelled("turns")
+    tiers = existing.labelled("turns")
     letters = dict.fromkeys(label.text for tier in tiers for label in tier.labels)
-    if not hers.has_drafted_turns or len(tiers) > 1 or tiers[0].owner or not set(letters) <= set(LETTERS):
+    if not existing.has_drafted_turns or len(tiers) > 1 or tiers[0].owner or not set(letters) <= set(LETTERS):
         return _NewTurns()
     labels = tiers[0].labels
     turns = {letter: spans_of(label for label in labels if label.text == letter) for letter in letters}
@@ -178,21 +182,14 @@ def _chosen(turns: Turns, name: str, recording: Recording) -> Spans:
     )
 
 
-def _within(marks: Alignment, spans: Spans) -> Alignment:
-    def inside(rows: list[Mark]) -> list[Mark]:
-        return [row for row in rows if contains(spans, (row[0] + row[1]) / 2)]
-
-    return Alignment(inside(marks.words), inside(marks.phones), inside(marks.notes), marks.unaligned)
-
-
-def _keep_apart(grid: tgt.TextGrid, source: Material) -> None:
+def _keep_apart(grid: tgt.TextGrid, source: DraftSource) -> None:
     """Give turns to the speakers who were told apart by words and phones, which the draft replaces."""
-    hers = source.grid
-    if source.speakers and not hers.labelled("turns"):
+    existing = source.grid
+    if source.speakers and not existing.labelled("turns"):
         put_turns(grid, source.speakers, source.duration)
         return
-    lost = {tier.owner for tier in hers.labelled("words", "phones")}
-    lost -= {tier.owner or fold(label.text) for tier in hers.labelled("turns") for label in tier.labels}
+    lost = {tier.owner for tier in existing.labelled("words", "phones")}
+    lost -= {tier.owner or fold(label.text) for tier in existing.labelled("turns") for label in tier.labels}
     for name in sorted(lost & set(source.speakers)):
         grid.add_tier(turns_tier(f"{name} - turns", {name: source.speakers[name]}, source.duration))
 
@@ -204,9 +201,9 @@ def _method(transcript: Transcript | None) -> str:
     return f"{origin} aligned by PocketSphinx {release()}"
 
 
-def _earlier_methods(hers: Grid) -> list[str]:
+def _earlier_methods(existing: ExistingGrid) -> list[str]:
     """What an earlier draft said of its turns, which still holds if they are kept."""
-    notes = " ".join(label.text for tier in hers.labelled("draft") for label in tier.labels)
+    notes = " ".join(label.text for tier in existing.labelled("draft") for label in tier.labels)
     return [method for method in METHODS.values() if method in notes]
 
 

@@ -6,25 +6,27 @@ import tgt
 
 from validation.errors import InputError
 from voxlib.annotation.alignment import Alignment
-from voxlib.annotation.material import Grid
+from voxlib.annotation.source import ExistingGrid
 from voxlib.annotation.turns import Turns
 from voxlib.recordings.choices import fold
-from voxlib.recordings.spans import contains, merge
-from voxlib.recordings.textgrids.labels import Tier
+from voxlib.recordings.spans import merge
+from voxlib.recordings.textgrids.labels import Tier, marks_within
 from voxlib.recordings.textgrids.templates import new_textgrid
-from voxlib.recordings.textgrids.textgrid import interval_tier
+from voxlib.recordings.textgrids.textgrid import interval_tier, textgrid_of
 from voxlib.recordings.textgrids.tiers import tiers_of
 
 #: The tier for the places that the examiner should check first.
-DOUBTS = "draft comments"
+COMMENTS_TIER = "draft comments"
 
 
-def lay_out(marks: Alignment, turns: Turns, hers: Grid, template: str, duration: float) -> tgt.TextGrid:
+def lay_out(
+    marks: Alignment, turns: Turns, existing: ExistingGrid, template: str, duration: float
+) -> tgt.TextGrid:
     """The template's tiers, filled with the marks and with all of the examiner's but her words and phones."""
     kept = [
         (role, marked)
-        for role, marked in hers.tiers
-        if role.labels and role.role not in ("words", "phones", "draft") and role.name != DOUBTS
+        for role, marked in existing.tiers
+        if role.labels and role.role not in ("words", "phones", "draft") and role.name != COMMENTS_TIER
     ]
     speakers = {fold(name): spans for name, spans in turns.items()}
     blank = new_textgrid(duration, template)
@@ -41,8 +43,7 @@ def lay_out(marks: Alignment, turns: Turns, hers: Grid, template: str, duration:
         if place.role in ("words", "phones"):
             rows = marks.words if place.role == "words" else marks.phones
             if place.owner:
-                spans = speakers.get(place.owner, merge([]))
-                rows = [row for row in rows if contains(spans, (row[0] + row[1]) / 2)]
+                rows = marks_within(rows, speakers.get(place.owner, merge([])))
             tiers.append(interval_tier(place.name, rows, duration))
         elif place.role != "draft":
             same = [pair for pair in kept if _same_use(pair[0], place)]
@@ -50,13 +51,10 @@ def lay_out(marks: Alignment, turns: Turns, hers: Grid, template: str, duration:
             tiers += [marked for _, marked in same] or [empty]
     tiers += [marked for _, marked in kept]
     if marks.notes:
-        tiers.append(interval_tier(DOUBTS, marks.notes, duration))
-    grid = tgt.TextGrid()
-    grid.add_tiers(tiers)
-    return grid
+        tiers.append(interval_tier(COMMENTS_TIER, marks.notes, duration))
+    return textgrid_of(tiers)
 
 
 def _same_use(one: Tier, other: Tier) -> bool:
-    return fold(one.name) == fold(other.name) or (
-        bool(one.role) and (one.role, one.owner) == (other.role, other.owner)
-    )
+    same_role = bool(one.role) and (one.role, one.owner) == (other.role, other.owner)
+    return same_role or fold(one.name) == fold(other.name)

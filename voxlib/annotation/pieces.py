@@ -19,10 +19,8 @@ def pieces(speech: Speech) -> Iterator[tuple[float, float]]:
             earliest = start + LONGEST / 2
             samples = speech.between(earliest, min(start + LONGEST, end - LONGEST / 4))
             energy = np.square(samples[: len(samples) // hop * hop]).reshape(-1, hop).sum(axis=1)
-            cut = (
-                earliest
-                + (int(np.convolve(energy, np.hanning(pause), "valid").argmin()) + pause // 2) * _STEP
-            )
+            quietest = int(np.convolve(energy, np.hanning(pause), "valid").argmin()) + pause // 2
+            cut = earliest + quietest * _STEP
             yield start, cut
             start = cut
         if end - start >= _SHORTEST:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from validation.errors import InputError
-from voxlib.annotation.draft import Request, make_draft
-from voxlib.annotation.material import grid_of, refuse_existing
+from voxlib.annotation.draft import DraftOptions, make_draft
+from voxlib.annotation.source import existing_grid, refuse_existing
 from voxlib.annotation.transcript import find_transcript
 from voxlib.recordings.manifests.manifest import gather
 from voxlib.recordings.model import Recording
@@ -25,28 +25,33 @@ MOST_SPEAKERS = 26
 
 @dataclass(frozen=True)
 class Draft:
-    """What became of one audio file."""
+    """What `segment` did with one audio file.
 
-    #: The path as the user gave it.
+    Attributes:
+        recording: the path as the user gave it.
+        textgrid: where the draft was written, or would have been.
+        status: `written`, `skipped` if that file is there already, or `failed`.
+        summary: what was marked, or why nothing was.
+        unaligned: each run of the transcript that was given no times, as (its first word's number, its text).
+        speakers: the names on the tier `turns`, if it was drafted or its speakers were renamed.
+        marked: the recording's own TextGrid, whose place the draft can take once it is checked.
+    """
+
     recording: str
     textgrid: Path
     status: Literal["written", "skipped", "failed"]
-    #: What was marked, or why nothing was.
     summary: str
-    #: Each run of the transcript that was given no times, as (its first word's number, its text).
     unaligned: tuple[tuple[int, str], ...] = ()
-    #: The names on the tier `turns`, if it was drafted or its speakers were renamed.
     speakers: tuple[str, ...] = ()
-    #: The recording's own TextGrid, whose place the draft can take once it is checked.
     marked: Path | None = None
 
 
 @dataclass(frozen=True)
-class _Job:
+class _FileToDraft:
     #: Every row that names the file.
     rows: tuple[Recording, ...]
     target: Path
-    request: Request
+    options: DraftOptions
 
 
 def segment(
@@ -99,7 +104,7 @@ def segment(
         raise InputError("--model is used only to tell speakers apart. Add --speakers, or leave it out.")
     network = find_model(model, None) if voices else None
     given = [inputs] if isinstance(inputs, str | Path) else list(inputs)
-    new_textgrid(1.0, template)
+    new_textgrid(1.0, template)  # A wrong template is refused before any work is done.
     files = defaultdict(list)
     for row in gather(given, choices={"channel": channel, "turn": turn}):
         files[_located(row.audio), row.textgrid].append(row)
@@ -108,17 +113,13 @@ def segment(
             "--transcript is for one recording. For several, put NAME.txt beside each audio file."
         )
     groups = list(files.values())
-    jobs = [
-        _Job(
-            tuple(rows),
-            target,
-            Request(transcript or find_transcript(rows[0].audio), template, voices, network),
-        )
-        for rows, target in zip(groups, _targets([rows[0] for rows in groups], out), strict=True)
-    ]
-    if len(given) == len(jobs) == 1 and Path(given[0]).resolve() == groups[0][0].audio.resolve():
-        return [_write(jobs[0] if out else _beside_her_grid(jobs[0]))]
-    return (runner or Runner()).map(_attempt, jobs, task="Drafting")
+    to_draft = []
+    for rows, target in zip(groups, _targets([rows[0] for rows in groups], out), strict=True):
+        options = DraftOptions(transcript or find_transcript(rows[0].audio), template, voices, network)
+        to_draft.append(_FileToDraft(tuple(rows), target, options))
+    if len(given) == len(to_draft) == 1 and Path(given[0]).resolve() == groups[0][0].audio.resolve():
+        return [_write(to_draft[0] if out else _beside_existing_grid(to_draft[0]))]
+    return (runner or Runner()).map(_attempt, to_draft, task="Drafting")
 
 
 def _voices(speakers: int | str | None) -> int | Literal["auto"] | None:
@@ -158,39 +159,39 @@ def _targets(recordings: Sequence[Recording], out: Path | None) -> list[Path]:
     return targets
 
 
-def _attempt(job: _Job) -> Draft:
-    if job.target.exists():
-        return Draft(job.rows[0].name, job.target, "skipped", "has a TextGrid already")
+def _attempt(file: _FileToDraft) -> Draft:
+    if file.target.exists():
+        return Draft(file.rows[0].name, file.target, "skipped", "has a TextGrid already")
     try:
-        return _write(job)
+        return _write(file)
     except InputError as error:
-        return Draft(job.rows[0].name, job.target, "failed", str(error))
+        return Draft(file.rows[0].name, file.target, "failed", str(error))
 
 
-def _beside_her_grid(job: _Job) -> _Job:
+def _beside_existing_grid(file: _FileToDraft) -> _FileToDraft:
     """A draft that only adds to the recording's own grid is written beside it, as NAME.draft.TextGrid."""
     try:
-        grid = grid_of(job.rows[0])
+        grid = existing_grid(file.rows[0])
     except InputError as error:
         raise InputError(f"{error} It is left as it is, since a draft never replaces a file.") from error
-    if job.request.speakers:
+    if file.options.speakers:
         adds = not grid.names
     else:
         adds = bool(grid.names or grid.labelled("exclude", "include")) and not grid.has_own_marks
     if grid.tiers and adds:
-        return replace(job, target=job.target.with_suffix(".draft.TextGrid"))
-    return job
+        return replace(file, target=file.target.with_suffix(".draft.TextGrid"))
+    return file
 
 
-def _write(job: _Job) -> Draft:
-    refuse_existing(job.target)
-    recording = _whole(job.rows)
+def _write(file: _FileToDraft) -> Draft:
+    refuse_existing(file.target)
+    recording = _whole(file.rows)
     marked = find_textgrid(recording)
-    made = make_draft(recording, job.request)
-    refuse_existing(job.target)
-    write_textgrid(made.grid, job.target)
+    made = make_draft(recording, file.options)
+    refuse_existing(file.target)
+    write_textgrid(made.grid, file.target)
     summary = "; ".join(made.summary)
-    return Draft(recording.name, job.target, "written", summary, made.unaligned, made.speakers, marked)
+    return Draft(recording.name, file.target, "written", summary, made.unaligned, made.speakers, marked)
 
 
 def _whole(rows: Sequence[Recording]) -> Recording:

@@ -1,7 +1,6 @@
 """PocketSphinx, set up for one transcript: to hear which of its words are where, and to time their phones."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from voxlib.annotation.pronunciation import PHONES
 from voxlib.annotation.sphinx_files import ascii_name, english, library
+from voxlib.recordings.textgrids.labels import Mark
 
 RATE = 16000
 _FRAME = 0.01
@@ -19,18 +19,7 @@ _LOOSE = 0.2
 _DEPARTURE = 0.1
 
 
-@dataclass(frozen=True)
-class Heard:
-    """A word or a loose phone. Times are in seconds from the first sample."""
-
-    token: str
-    start: float
-    end: float
-    #: (start, end, ARPAbet), once it has been aligned.
-    phones: tuple[tuple[float, float, str], ...] = ()
-
-
-class Listener:
+class Recogniser:
     """Knows a transcript's words and their order, and may hear loose phones where the speech is neither.
 
     Args:
@@ -62,31 +51,28 @@ class Listener:
         for beam in ("beam", "pbeam", "wbeam"):
             self._decoder.config[beam] = 1e-120
 
-    def recognise(self, samples: NDArray[np.float32]) -> list[Heard]:
-        """What is said in a few seconds of speech at RATE."""
+    def recognise(self, samples: NDArray[np.float32]) -> list[str]:
+        """The tokens and loose phones that are said in a few seconds of speech at RATE."""
         self._decoder.activate_search("transcript")
         self._decode(samples)
-        return [
-            Heard(token, word.start_frame * _FRAME, (word.end_frame + 1) * _FRAME)
-            for word in self._decoder.seg() or ()
-            if (token := word.word.partition("(")[0]) in self._known
-        ]
+        heard = (word.word.partition("(")[0] for word in self._decoder.seg() or ())
+        return [token for token in heard if token in self._known]
 
-    def align(self, samples: NDArray[np.float32], tokens: Sequence[str]) -> list[Heard] | None:
-        """Each of `tokens` with its phones, or None if they cannot be fitted to the samples."""
+    def align(self, samples: NDArray[np.float32], tokens: Sequence[str]) -> list[list[Mark]]:
+        """The ARPAbet phones of each token, timed from the first sample. Empty if the tokens do not fit."""
         try:
             self._decoder.set_align_text(" ".join(tokens))
             self._decode(samples)
             self._decoder.set_alignment()
             self._decode(samples)
         except RuntimeError:
-            return None
-        aligned = []
+            return []
+        found, phones = [], []
         for word in self._decoder.get_alignment():
             if (token := word.name.partition("(")[0]) in self._known:
-                phones = tuple((p.start * _FRAME, (p.start + p.duration) * _FRAME, p.name) for p in word)
-                aligned.append(Heard(token, phones[0][0], phones[-1][1], phones))
-        return aligned if [word.token for word in aligned] == list(tokens) else None
+                found.append(token)
+                phones.append([(p.start * _FRAME, (p.start + p.duration) * _FRAME, p.name) for p in word])
+        return phones if found == list(tokens) else []
 
     def _decode(self, samples: NDArray[np.float32]) -> None:
         scale = 20000 / max(float(np.abs(samples).max()), 1e-6)

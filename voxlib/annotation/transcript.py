@@ -8,8 +8,9 @@ from pathlib import Path
 
 from validation.errors import InputError
 from validation.files.disk import open_text, reading
-from voxlib.annotation.prefixes import CLOCK, REMARK, by_speaker
+from voxlib.annotation.speaker_names import CLOCK, REMARK, by_speaker
 from voxlib.recordings.choices import fold
+from voxlib.recordings.textgrids.labels import Mark
 
 #: About ten hours of talk.
 MOST_WORDS = 100_000
@@ -52,15 +53,6 @@ class Transcript:
         return fold(name) in map(fold, self.names)
 
 
-@dataclass(frozen=True)
-class Line:
-    """What is said from `start` to `end`, in seconds."""
-
-    start: float
-    end: float
-    text: str
-
-
 def find_transcript(audio: Path) -> Path | None:
     """NAME.txt beside the audio, if it is there."""
     beside = (audio.with_suffix(suffix) for suffix in (".txt", ".TXT", ".Txt"))
@@ -89,14 +81,13 @@ def split_speakers(text: str) -> list[tuple[str, str]]:
     visible = "".join(letter for letter in text.replace("´", "'") if unicodedata.category(letter) != "Cf")
     text, said = _NOT_TEXT.sub(" ", unicodedata.normalize("NFKC", visible)), []
     for speaker, part in by_speaker(_BRACKETED.sub(lambda remark: remark[0].replace("\n", " "), text)):
-        spoken = _ASIDE.sub(
-            lambda aside: " " if REMARK.search(aside[0]) else aside[0], _NOT_SPOKEN.sub(" ", part)
-        )
+        spoken = _NOT_SPOKEN.sub(" ", part)
+        spoken = _ASIDE.sub(lambda aside: " " if REMARK.search(aside[0]) else aside[0], spoken)
         said += [(speaker, word) for word in _WORD.findall(spoken)]
     return said
 
 
-def timed_text(lines: Iterable[Line], maker: str) -> str:
+def timed_text(lines: Iterable[Mark], maker: str) -> str:
     """A transcript to correct: a header that says what made it, then a line for each stretch."""
     header = [
         f"{MACHINE_MADE} by {maker}.",
@@ -105,7 +96,8 @@ def timed_text(lines: Iterable[Line], maker: str) -> str:
         "# To name the speakers, put a name and a colon, such as CALLER:, before each one's words.",
         "",
     ]
-    return "\n".join([*header, *(f"[{_clock(x.start)} - {_clock(x.end)}] {x.text}" for x in lines), ""])
+    timed = [f"[{_clock(start)} - {_clock(end)}] {text}" for start, end, text in lines]
+    return "\n".join([*header, *timed, ""])
 
 
 def _clock(seconds: float) -> str:

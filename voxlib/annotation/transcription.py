@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from validation.files.disk import atomic
-from voxlib.annotation.material import material, refuse_existing
-from voxlib.annotation.transcript import Line, find_transcript, timed_text
+from voxlib.annotation.source import read_source, refuse_existing
+from voxlib.annotation.transcript import find_transcript, timed_text
 from voxlib.annotation.whisper import Whisper
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import intersect, merge
@@ -61,14 +61,14 @@ def transcribe(
     out = Path(out or find_transcript(recording.audio) or recording.audio.with_suffix(".txt"))
     model = model or DEFAULT_MODEL
     refuse_existing(out)
-    source = material(recording)
+    source = read_source(recording)
     whisper = Whisper(model, language)
     lines, everywhere = [], source.speech.spoken
     with (runner or Runner()).bar("Transcribing", len(source.pieces)) as advance:
         for first, last in source.pieces:
             spoken = intersect(everywhere, merge([(first, last)]))
             start, end = max(first, spoken[0, 0] - _MARGIN), min(last, spoken[-1, 1] + _MARGIN)
-            lines.append(Line(start, end, whisper.hear(source.speech.between(start, end))))
+            lines.append((start, end, whisper.hear(source.speech.between(start, end))))
             advance()
     name = Path(model).resolve().name if Path(model).is_dir() else model
     with atomic(out) as temporary:

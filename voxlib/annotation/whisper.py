@@ -33,19 +33,16 @@ class Whisper:
                     raise
                 self._load(model, offline=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
-            remedy = "It must hold the model's files as on the hub." if local else (
-                "Check the name and the network, or give --model a folder with a copy of the model."
-            )  # fmt: skip
+            elsewhere = "Check the name and the internet connection, or give --model a folder with a copy."
+            remedy = "It must hold the model's files as on the hub." if local else elsewhere
             raise InputError(f"{model}: cannot be loaded as a Whisper model. {remedy}") from error
         self._options = self._language_options(model, language)
 
     def _load(self, model: str, *, offline: bool) -> None:
         from transformers import AutoConfig, WhisperForConditionalGeneration, WhisperProcessor
 
-        if (
-            AutoConfig.from_pretrained(model, local_files_only=offline, trust_remote_code=False).model_type
-            != "whisper"
-        ):
+        config = AutoConfig.from_pretrained(model, local_files_only=offline, trust_remote_code=False)
+        if config.model_type != "whisper":
             raise ValueError(model)
         self._processor = WhisperProcessor.from_pretrained(model, local_files_only=offline)
         self._model = WhisperForConditionalGeneration.from_pretrained(

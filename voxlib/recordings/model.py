@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +76,19 @@ class Recording:
     extra: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
+class Exclusion(StrEnum):
+    """Why a marked vowel is not measured. The values are stored in tokens.csv, so they must not change."""
+
+    #: The examiner's own reason follows it after a colon.
+    BY_EXAMINER = "excluded by the examiner"
+    OVERLAPPED = "overlaps another speaker's turn"
+    CUT = "cut by the start or end of the recording"
+    OUTSIDE_TURNS = "not within the speaker's turns"
+    OUTSIDE_SPEECH = "not inside the speech chosen for analysis"
+    TOO_SHORT = "shorter than 25 ms"
+    NO_FORMANTS = "no formants found at the midpoint"
+
+
 @dataclass(frozen=True)
 class Vowel:
     """One marked vowel. Times are in seconds on the file's timeline."""
@@ -87,7 +101,7 @@ class Vowel:
     end: float
     #: A formant ceiling in Hz that the examiner set for this token.
     ceiling: float | None = None
-    #: Why this token must not be used, or empty.
+    #: The `Exclusion` for which this token must not be used, or empty.
     excluded: str = ""
 
 

@@ -14,7 +14,7 @@ from validation.files.disk import atomic, read_json, sha256
 from voxlib.cache import versions
 from voxlib.recordings import cleaning
 from voxlib.recordings.audio.filters import TRANSITION, Samples, band_pass, resample
-from voxlib.recordings.audio.formats import ENCODINGS, RATES, Raw
+from voxlib.recordings.audio.formats import ENCODINGS, LOSSLESS_CODECS, RATES, RawFormat
 from voxlib.recordings.audio.samples import Audio, read_audio
 from voxlib.recordings.model import WIDE, Speech
 from voxlib.recordings.spans import merge
@@ -95,15 +95,13 @@ def process(
     steps = Steps(channel, start, end, hum, denoise, low, high, simulate, rate, raw_rate, raw_encoding)
     _check_out(audio, out)
     _check_steps(steps)
-    read = read_audio(audio, channel=channel, start=start, end=end, raw=Raw(raw_encoding, raw_rate))
+    read = read_audio(audio, channel=channel, start=start, end=end, raw=RawFormat(raw_encoding, raw_rate))
     source, rate = read.source, rate or read.rate
     samples, done = _apply(read, steps, rate)
     if (peak := float(max(samples.max(initial=0), -samples.min(initial=0)))) > 1:
         samples *= np.float32(0.99 / peak)
         done.append(f"Lowered the level by {20 * np.log10(peak / 0.99):.2f} dB, so that nothing clips.")
-    deep = source.codec in ("flac", "alac", "wavpack", "ape", "tta") or any(
-        n in source.codec for n in ("24", "32", "64")
-    )
+    deep = source.codec in LOSSLESS_CODECS or any(size in source.codec for size in ("24", "32", "64"))
     bits = 24 if deep else 16
     with atomic(log_path(out)) as log_file, atomic(out) as wav_file:
         _write_wav(wav_file, samples, rate, bits)
@@ -175,14 +173,11 @@ def _check_steps(steps: Steps) -> None:
 def _apply(read: Audio, steps: Steps, to: int) -> tuple[Samples, list[str]]:
     samples, rate = read.samples, read.rate
     length = len(samples) / rate
-    done = [
-        f"Took channel {read.source.channel} of {read.source.channels}, "
-        f"from {read.offset:.6g} to {read.offset + length:.6g} s."
-    ]
+    source, done = read.source, []
     if steps.raw_rate or steps.raw_encoding:
-        done.insert(
-            0, f"Read the file, which has no header, as {read.source.codec} at {rate} Hz, as was stated."
-        )
+        done.append(f"Read the file, which has no header, as {source.codec} at {rate} Hz, as was stated.")
+    start, end = read.offset, read.offset + length
+    done.append(f"Took channel {source.channel} of {source.channels}, from {start:.6g} to {end:.6g} s.")
     if steps.hum:
         samples = cleaning.remove_hum(samples, rate, steps.hum)
         done.append(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from voxlib.recordings.detection.activity import HOP, SILENT, WINDOW
 from voxlib.recordings.model import TELEPHONE, WIDE, Band, Speech
-from voxlib.recordings.reading import Loaded
+from voxlib.recordings.reading import LoadedRecording
 from voxlib.recordings.spans import Spans, contains, merge, total
 from voxlib.recordings.spectra import decibels, power_spectra
 
@@ -54,7 +54,7 @@ class Quality:
         return WIDE if self.bandwidth >= WIDE_FROM else TELEPHONE
 
 
-def measure_quality(loaded: Loaded) -> Quality:
+def measure_quality(loaded: LoadedRecording) -> Quality:
     """The quality of the chosen speaker's part, with every warning about the audio and the TextGrid."""
     source, speech, background = loaded.source, loaded.speech, loaded.activity.background
     times, strips = _strips(speech, merge(np.vstack([speech.spans, background])))

@@ -8,7 +8,7 @@ import numpy as np
 
 from validation.files.disk import sha256
 from voxlib.recordings.audio.filters import band_pass, resample
-from voxlib.recordings.audio.samples import Source, read_audio
+from voxlib.recordings.audio.samples import FileFacts, read_audio
 from voxlib.recordings.detection.activity import Activity, find_activity
 from voxlib.recordings.model import WIDE, Band, Recording, Speech
 from voxlib.recordings.spans import merge, subtract
@@ -22,15 +22,15 @@ PEAK = 0.5
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedRecording:
     #: In the wide band.
     speech: Speech
     marks: Marks
-    source: Source
+    source: FileFacts
     activity: Activity
 
 
-def load(recording: Recording, *, marks: bool = True) -> Loaded:
+def load(recording: Recording, *, marks: bool = True) -> LoadedRecording:
     """Decode a recording, read its TextGrid, and decide what is speech.
 
     With `marks=False`, it is read as if it had no TextGrid.
@@ -54,7 +54,7 @@ def load(recording: Recording, *, marks: bool = True) -> Loaded:
     parts = [speech.between(start, end) for start, end in speech.spans]
     if peak := max((max(part.max(initial=0), -part.min(initial=0)) for part in parts), default=0):
         np.divide(speech.samples, peak / np.float32(PEAK), out=speech.samples)
-    return Loaded(speech, found, audio.source, activity)
+    return LoadedRecording(speech, found, audio.source, activity)
 
 
 def _remove_offset(speech: Speech) -> None:

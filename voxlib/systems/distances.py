@@ -1,8 +1,4 @@
-"""The back end for SIVE's distances between recordings, which depend on no fit and are computed once.
-
-A distance has parts, such as one per phoneme. Each part is normalised against the cohort, the parts are
-averaged, and the average is normalised again, since one voice's parts rise and fall together.
-"""
+"""The back end for SIVE's distances between recordings, which depend on no fit and are computed once."""
 
 from abc import abstractmethod
 from collections import defaultdict
@@ -18,6 +14,37 @@ from voxlib.systems.settings import SystemSettings
 
 
 class DistanceSystem(System):
+    """The back end for a distance between recordings. A subclass gives `describe`, `parts` and `distances`.
+
+    A distance has parts, such as one per phoneme. Each part is normalised against the cohort, the parts are
+    averaged, and the average is normalised again, since one voice's parts rise and fall together. The score
+    says by how many standard deviations a pair is closer than the cohort's pairs of different speakers.
+
+    References:
+        Salna, B. (2001). Criminalistic person identification by voice system. Problems of Forensic
+        Sciences, 47, 268-272.
+
+    Examples:
+        >>> import numpy as np
+        >>> from voxlib.systems.distances import DistanceSystem
+        >>> from voxlib.systems.protocol import Sample, Training
+        >>> from voxlib.systems.settings import SystemSettings
+        >>> class MedianPitch(DistanceSystem):
+        ...     name, summary = "median-pitch", "The difference in median pitch."
+        ...     def describe(self, analysis):
+        ...         return {"f0": np.nanmedian(analysis.pitch.f0, keepdims=True)}
+        ...     def parts(self, features):
+        ...         return ["f0"]
+        ...     def distances(self, questioned, known):
+        ...         return np.array([abs(one["f0"] - questioned["f0"]) for one in known])
+        >>> samples = [Sample(str(f0), {"f0": np.array([f0])}, speaker=str(f0)) for f0 in range(90, 150, 5)]
+        >>> training = Training(samples[3:], samples[3:])
+        >>> system = MedianPitch(SystemSettings())
+        >>> scores = system.score(system.fit(training), training, samples[:1], samples[1:3])
+        >>> bool(scores[0, 0] > scores[0, 1])
+        True
+    """
+
     pairwise = True
 
     def __init__(self, settings: SystemSettings) -> None:
@@ -30,7 +57,15 @@ class DistanceSystem(System):
 
     @abstractmethod
     def distances(self, questioned: Arrays, known: Sequence[Arrays]) -> Floats:
-        """(known, the questioned recording's parts), with NaN where a known recording lacks the part."""
+        """Measure how far one recording lies from each of several others.
+
+        Args:
+            questioned: the features of one recording, which has p parts.
+            known: the features of k recordings.
+
+        Returns:
+            Distances of shape (k, p), in any unit. A part that a known recording lacks is NaN.
+        """
 
     def fit(self, training: Training) -> Arrays:
         questioned, known = training.questioned[:MOST], training.known[:MOST]

@@ -58,6 +58,27 @@ class Training:
 
 
 class System(ABC):
+    """A method of comparing voices. A subclass gives `name`, `summary`, `describe` and `score`.
+
+    `StatisticsSystem`, `VowelTokenSystem` and `DistanceSystem` supply `fit` and `score` for three common
+    kinds of features. Calibration, fusion, caching and the reports take up every class in `registry.py`.
+
+    Args:
+        settings: the choices within the systems. Those that this system uses must be in its `options`.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> from voxlib.acoustics.analysis import Analysis
+        >>> from voxlib.recordings.reading import load
+        >>> from voxlib.systems.pitch import Pitch
+        >>> from voxlib.systems.settings import SystemSettings
+        >>> speech = load(voxlib.Recording("call", Path("demo/recordings/questioned.wav"))).speech
+        >>> features = Pitch(SystemSettings()).describe(Analysis(speech))
+        >>> sorted(features)
+        ['clearness', 'f0', 'highest_harmonic', 'statistics', 'timbre']
+    """
+
+    #: Its name in `--systems` and in trials.csv.
     name: ClassVar[str]
     #: One sentence for a report.
     summary: ClassVar[str]
@@ -92,17 +113,49 @@ class System(ABC):
 
     @abstractmethod
     def describe(self, analysis: Analysis) -> Arrays:
-        """The recording's features, as arrays of rows that `pooled` can join. Raises `UnusableError`."""
+        """Compute the features of one recording. They are cached.
+
+        Args:
+            analysis: the recording's `speech`, and its `pitch`, `vowels`, `long_term_formants` and
+                `segments`, which are each measured when they are first used.
+
+        Returns:
+            Named arrays. Those of several recordings must be fit to join along their first axis.
+
+        Raises:
+            UnusableError: the recording holds too little for this system.
+        """
 
     def fit(self, training: Training) -> Arrays:
-        """What it learns from the population. Raises `UnusableError` if that holds too little."""
+        """Learn from the population's speakers, none of whom will be scored with this fit.
+
+        Args:
+            training: their recordings, in the conditions of each side of the comparison.
+
+        Returns:
+            Named arrays, which `score` gets back. By default there are none.
+
+        Raises:
+            UnusableError: the population holds too little for this system.
+        """
         return {}
 
     @abstractmethod
     def score(
         self, fit: Arrays, training: Training, questioned: Sequence[Sample], known: Sequence[Sample]
     ) -> Floats:
-        """Scores (questioned, known) that rise with similarity and fall with typicality. NaN means none."""
+        """Score every questioned recording against every known one.
+
+        Args:
+            fit: what `fit` returned for `training`.
+            training: the same recordings that `fit` was given, for use as a cohort.
+            questioned: q recordings in the questioned conditions.
+            known: k recordings in the known conditions.
+
+        Returns:
+            Scores of shape (q, k), which rise with similarity and fall with typicality. They may be on any
+            scale, since calibration turns them into LRs. A pair without a score has NaN.
+        """
 
     def memory(self) -> Arrays:
         """For a pairwise system, what it has computed that is worth caching."""
@@ -116,7 +169,16 @@ class System(ABC):
         return np.nan
 
     def explain(self, questioned: Arrays, known: Arrays, population: Sequence[Sample]) -> list[Block]:
-        """Its tables and diagrams for a report. The population may be empty."""
+        """Make this system's tables and diagrams for a report.
+
+        Args:
+            questioned: the features of the questioned recording.
+            known: those of the known recordings, joined.
+            population: the population's recordings in the known conditions. It may be empty.
+
+        Returns:
+            Blocks from `validation.report.blocks`. By default there are none.
+        """
         return []
 
     def portrait(self, features: Arrays) -> Floats | None:

@@ -19,7 +19,31 @@ _FRAME_REACH = 3.0
 
 
 class StatisticsSystem(System):
-    """Its features hold `statistics`, one row, with NaN for what the band does not have."""
+    """The back end for a few numbers per recording. A subclass gives `describe`.
+
+    The features must hold `statistics`, of shape (1, n) and in any units, with NaN for what the band does not
+    have. The score is asinh(ln(LR) / 3), where LR is the multivariate kernel-density (MVKD) likelihood ratio.
+
+    References:
+        Aitken, C. G. G. and Lucy, D. (2004). Evaluation of trace evidence in the form of multivariate data.
+        Journal of the Royal Statistical Society, Series C (Applied Statistics), 53(1), 109-122.
+
+    Examples:
+        >>> import numpy as np
+        >>> from voxlib.systems.pitch import Pitch
+        >>> from voxlib.systems.protocol import Sample, Training
+        >>> from voxlib.systems.settings import SystemSettings
+        >>> def sample(hertz, speaker=""):
+        ...     return Sample(f"{speaker} {hertz}", {"statistics": np.array([[hertz]])}, speaker)
+        >>> random = np.random.default_rng(0)
+        >>> sessions = random.normal(120, 15, 20) + random.normal(0, 3, (2, 20))
+        >>> first, second = ([sample(f0, str(n)) for n, f0 in enumerate(row)] for row in sessions)
+        >>> training = Training(first, second)
+        >>> system = Pitch(SystemSettings())
+        >>> scores = system.score(system.fit(training), training, [sample(100)], [sample(102), sample(140)])
+        >>> (scores > 0).tolist()
+        [[True, False]]
+    """
 
     def fit(self, training: Training) -> Arrays:
         sides = {"questioned": _rows(training.questioned), "known": _rows(training.known)}

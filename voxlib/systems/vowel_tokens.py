@@ -21,7 +21,30 @@ _LEAST_SPEAKERS = 8
 
 
 class VowelTokenSystem(System):
-    """Its features hold a row per token: `ipa`, `tracks` (F1 to F3 in Hz) and the compared `values`."""
+    """The back end for numbers per marked vowel. A subclass gives `values`.
+
+    The features hold a row per token: `ipa`, `tracks` (F1 to F3 in Hz) and the compared `values`. Each vowel
+    gets a multivariate kernel-density (MVKD) likelihood ratio, and the score is the sum of asinh(ln(LR)).
+
+    References:
+        Aitken, C. G. G. and Lucy, D. (2004). Evaluation of trace evidence in the form of multivariate data.
+        Journal of the Royal Statistical Society, Series C (Applied Statistics), 53(1), 109-122.
+
+        Morrison, G. S., Epps, J., Rose, P., Thiruvaran, T. and Zhang, C. (2010). Measuring reliability in
+        forensic voice comparison. Slides for the 2nd Pan-American/Iberian Meeting on Acoustics, Cancún.
+
+    Examples:
+        >>> import numpy as np
+        >>> from voxlib.systems.settings import SystemSettings
+        >>> from voxlib.systems.vowel_tokens import VowelTokenSystem
+        >>> class Midpoint(VowelTokenSystem):
+        ...     name, summary = "midpoint", "F1 to F3 in the middle of each marked vowel."
+        ...     def values(self, log_tracks):
+        ...         return log_tracks[:, 4]
+        >>> two_tokens = np.log(np.full((2, 9, 3), [500, 1500, 2500]))
+        >>> Midpoint(SystemSettings()).values(two_tokens).shape
+        (2, 3)
+    """
 
     needs_vowels = True
 
@@ -31,7 +54,14 @@ class VowelTokenSystem(System):
 
     @abstractmethod
     def values(self, log_tracks: Floats) -> Floats:
-        """The numbers to compare (tokens, n), from the logarithms of F1 to F3 (tokens, points, 3)."""
+        """Choose the numbers to compare.
+
+        Args:
+            log_tracks: natural logarithms of F1 to F3 in Hz, at 10% to 90% of each token: (tokens, 9, 3).
+
+        Returns:
+            An array of shape (tokens, n). A token with NaN among its values is left out.
+        """
 
     def describe(self, analysis: Analysis) -> Arrays:
         tracks = analysis.vowels.tracks[:, :, :3]

@@ -11,7 +11,8 @@ from av.container import InputContainer
 
 from validation.errors import InputError
 from voxlib.recordings.audio import amr, mp3, ogg
-from voxlib.recordings.audio.decoder import BLOCK, Block, Decoder
+from voxlib.recordings.audio.decoder import BLOCK, Decoder
+from voxlib.recordings.audio.filters import Samples
 from voxlib.recordings.audio.formats import why_unreadable
 from voxlib.recordings.audio.lengths import check_header, refuse_truncated
 from voxlib.recordings.audio.timeline import LONGEST_GAP, Frame, Timeline
@@ -56,9 +57,8 @@ class _ContainerDecoder(Decoder):
             raise InputError(why_unreadable(path))
         tick = self._stream.time_base or 0
         self._stated = float((self._stream.duration or 0) * tick)
-        believable = (
-            form not in _TIMED or form == "flac" or self._stated * _FEWEST_BYTES < path.stat().st_size
-        )
+        may_be_wrong = form in _TIMED and form != "flac"
+        believable = not may_be_wrong or self._stated * _FEWEST_BYTES < path.stat().st_size
         super().__init__(
             path,
             form=form,
@@ -74,7 +74,7 @@ class _ContainerDecoder(Decoder):
         self._origin = self._last = self._latest = (self._stream.start_time or 0) * self._tick
         self.warnings += check_header(path, bytes_per_second=(context.bit_rate or 0) / 8, held=self._stated)
 
-    def _pieces(self, start: float, end: float) -> Iterator[Block | int]:
+    def _pieces(self, start: float, end: float) -> Iterator[Samples | int]:
         if self.format == "mp3":
             yield from self._mp3_pieces()
         elif self.format in _TIMED:
@@ -105,7 +105,7 @@ class _ContainerDecoder(Decoder):
                     "file is missing or damaged."
                 )
 
-    def _timed_pieces(self, start: float, end: float) -> Iterator[Block | int]:
+    def _timed_pieces(self, start: float, end: float) -> Iterator[Samples | int]:
         for jump, frame in Timeline(self._frames(start, end), self.rate):
             if 0 < jump <= LONGEST_GAP * self.rate:
                 yield from self._gap(jump)
@@ -120,16 +120,16 @@ class _ContainerDecoder(Decoder):
             if 0.1 * self.rate < lost < _LONGEST_OGG_PAGE * self.rate:  # The encoder's delay is less.
                 yield from self._gap(lost)
 
-    def _gap(self, length: int) -> Iterator[Block]:
+    def _gap(self, length: int) -> Iterator[Samples]:
         if length:
             self.faults.add_gap(self.seconds, (self.length + length) / self.rate)
         return self._silence(length)
 
-    def _silence(self, length: int) -> Iterator[Block]:
+    def _silence(self, length: int) -> Iterator[Samples]:
         for first in range(0, length, BLOCK):
             yield np.zeros((self.channels, min(BLOCK, length - first)), np.float32)
 
-    def _frames(self, start: float, end: float) -> Iterator[Frame[Block | int | None]]:
+    def _frames(self, start: float, end: float) -> Iterator[Frame[Samples | int | None]]:
         """The sound of a frame is its samples, their number if they are not needed, or None if it is lost."""
         tick, timed = self._tick, self.format in _TIMED
         # Matroska gives a packet's length in milliseconds only, so its packets cannot be counted unread.
@@ -170,7 +170,7 @@ class _ContainerDecoder(Decoder):
 
     def _in_place_of(
         self, packet: av.Packet, stamp: float | None, size: int
-    ) -> Iterator[Frame[Block | int | None]]:
+    ) -> Iterator[Frame[Samples | int | None]]:
         """What stands for a packet that cannot be decoded."""
         if self.lossless:
             raise InputError(f"{self.path}: damaged or truncated near {self.seconds:.1f} s. Copy it again.")
@@ -195,7 +195,7 @@ class _ContainerDecoder(Decoder):
             return 0
         return round(stamp)
 
-    def _mp3_pieces(self) -> Iterator[Block]:
+    def _mp3_pieces(self) -> Iterator[Samples]:
         self._stream.codec_context.options = {"flags2": "+skip_manual"}
         delay, stored, held = mp3.DELAY, 0, 0
         silence = np.zeros((self.channels, 1152 if self.rate >= 32000 else 576), dtype=np.float32)
@@ -239,7 +239,7 @@ class _ContainerDecoder(Decoder):
             self._odd_frames = 0
         return frames
 
-    def _samples(self, frame: av.AudioFrame) -> Block:
+    def _samples(self, frame: av.AudioFrame) -> Samples:
         form = frame.format
         kind = "f" if form.name.startswith(("flt", "dbl")) else "u" if form.name.startswith("u") else "i"
         # Not frame.to_ndarray(), whose list of planes overruns on eight channels or more.

@@ -6,17 +6,15 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from validation.errors import InputError
-from voxlib.recordings.audio.formats import RATES
+from voxlib.recordings.audio.filters import Samples
+from voxlib.recordings.audio.formats import LOSSLESS_CODECS, RATES
 from voxlib.recordings.audio.timeline import Faults
 
 MAX_HOURS = 24
 MAX_CHANNELS = 32
 BLOCK = 1 << 16
-
-Block = NDArray[np.float32]
 
 
 class Decoder(ABC):
@@ -34,7 +32,7 @@ class Decoder(ABC):
     ) -> None:
         self.path, self.format, self.codec = path, form, codec
         self.rate, self.channels, self.expected = rate, channels, expected
-        self.lossless = codec.startswith("pcm_") or codec in ("flac", "alac", "wavpack", "ape", "tta")
+        self.lossless = codec.startswith("pcm_") or codec in LOSSLESS_CODECS
         self.length = 0
         self.faults = Faults()
         self.warnings: list[str] = []
@@ -54,12 +52,12 @@ class Decoder(ABC):
         """How far the reading has come."""
         return self.length / self.rate
 
-    def blocks(self, start: float = 0.0, end: float = np.inf) -> Iterator[tuple[int, Block]]:
+    def blocks(self, start: float = 0.0, end: float = np.inf) -> Iterator[tuple[int, Samples]]:
         """Yield the index of a block's first sample, and its samples as (channels, length) in -1..1.
 
         The blocks cover at least `start` to `end` seconds. Lossless audio outside them is only counted.
         """
-        pending: list[Block] = []
+        pending: list[Samples] = []
         first = 0
         for piece in chain(self._pieces(start, end), [0]):
             if pending and (isinstance(piece, int) or self.length - first >= BLOCK):
@@ -83,7 +81,7 @@ class Decoder(ABC):
         self.warnings += self.faults.warnings()
 
     @abstractmethod
-    def _pieces(self, start: float, end: float) -> Iterator[Block | int]:
+    def _pieces(self, start: float, end: float) -> Iterator[Samples | int]:
         """Each decoded frame, or the number of samples passed over."""
 
     def _check_hours(self, seconds: float) -> None:

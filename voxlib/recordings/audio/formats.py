@@ -12,11 +12,13 @@ from validation.errors import InputError
 RATES = range(6000, 384001)
 #: The encodings of a file without a header, by their names in `voxlib process --raw-encoding`.
 ENCODINGS = tuple("s16le s16be s24le s32le f32le s8 u8 ulaw alaw vox gsm g722 g729".split())  # noqa: SIM905
+#: The codecs that compress without loss, by FFmpeg's names.
+LOSSLESS_CODECS = ("flac", "alac", "wavpack", "ape", "tta")
 _FIXED_RATES = {"gsm": 8000, "g722": 16000, "g729": 8000}
 
 
 @dataclass(frozen=True)
-class Raw:
+class RawFormat:
     """How to read a file of one channel without a header. None is what is not known."""
 
     encoding: str | None = None
@@ -25,18 +27,18 @@ class Raw:
 
 #: The endings that telephone systems and SoX use.
 _ENDINGS = {
-    **dict.fromkeys((".ulaw", ".ul", ".ulw", ".mu", ".mulaw", ".pcmu", ".g711u"), Raw("ulaw", 8000)),
-    **dict.fromkeys((".alaw", ".al", ".alw", ".pcma", ".g711a"), Raw("alaw", 8000)),
-    **dict.fromkeys((".sln", ".slin", ".sln8"), Raw("s16le", 8000)),
-    **{f".sln{khz}": Raw("s16le", 1000 * khz) for khz in (12, 16, 24, 32, 48, 96, 192)},
-    ".sln44": Raw("s16le", 44100),
-    **{f".{encoding}": Raw(encoding, rate) for encoding, rate in _FIXED_RATES.items()},
-    ".vox": Raw("vox"),
-    ".g711": Raw(rate=8000),
-    **dict.fromkeys((".s16", ".sw"), Raw("s16le")),
-    **dict.fromkeys((".s8", ".sb"), Raw("s8")),
-    **dict.fromkeys((".u8", ".ub"), Raw("u8")),
-    **dict.fromkeys((".raw", ".pcm"), Raw()),
+    **dict.fromkeys((".ulaw", ".ul", ".ulw", ".mu", ".mulaw", ".pcmu", ".g711u"), RawFormat("ulaw", 8000)),
+    **dict.fromkeys((".alaw", ".al", ".alw", ".pcma", ".g711a"), RawFormat("alaw", 8000)),
+    **dict.fromkeys((".sln", ".slin", ".sln8"), RawFormat("s16le", 8000)),
+    **{f".sln{khz}": RawFormat("s16le", 1000 * khz) for khz in (12, 16, 24, 32, 48, 96, 192)},
+    ".sln44": RawFormat("s16le", 44100),
+    **{f".{encoding}": RawFormat(encoding, rate) for encoding, rate in _FIXED_RATES.items()},
+    ".vox": RawFormat("vox"),
+    ".g711": RawFormat(rate=8000),
+    **dict.fromkeys((".s16", ".sw"), RawFormat("s16le")),
+    **dict.fromkeys((".s8", ".sb"), RawFormat("s8")),
+    **dict.fromkeys((".u8", ".ub"), RawFormat("u8")),
+    **dict.fromkeys((".raw", ".pcm"), RawFormat()),
 }
 _WITH_HEADERS = frozenset(
     (  # noqa: SIM905 - as a list it would take sixty lines
@@ -83,36 +85,35 @@ def counts_as_audio(path: Path) -> bool:
     return ending in _WITH_HEADERS
 
 
-def headerless(path: Path, stated: Raw) -> tuple[str, int] | None:
+def headerless(path: Path, stated: RawFormat) -> tuple[str, int] | None:
     """The encoding and rate of a file without a header, or None for any other file.
 
     Such a file is never probed, because its samples can look like the frames of another format.
     """
     by_ending = _ENDINGS.get(path.suffix.lower())
     if _HEADER.match(first_bytes(path)):
-        if stated != Raw():
+        if stated != RawFormat():
             raise InputError(
                 f"{path}: has a header that gives its rate and encoding. Leave out --raw-rate and "
                 "--raw-encoding. To resample it, use --rate."
             )
         return None
-    if by_ending is None and stated == Raw():
+    if by_ending is None and stated == RawFormat():
         return None
-    by_ending = by_ending or Raw()
+    by_ending = by_ending or RawFormat()
     encoding = stated.encoding or by_ending.encoding
     fixed = _FIXED_RATES.get(encoding or "")
     rate = stated.rate or fixed or by_ending.rate
     if encoding is None or rate is None:
-        raise InputError(_request(path, encoding, rate))
+        raise InputError(_ask_for_format(path, encoding, rate))
     if fixed not in (None, rate):
         raise InputError(f"{path}: {encoding} always has a rate of {fixed} Hz. Leave out --raw-rate.")
     return encoding, rate
 
 
-def _request(path: Path, encoding: str | None, rate: int | None) -> str:
-    unknown = " and ".join(
-        name for name, known in (("sampling rate", rate), ("encoding", encoding)) if not known
-    )
+def _ask_for_format(path: Path, encoding: str | None, rate: int | None) -> str:
+    facts = {"sampling rate": rate, "encoding": encoding}
+    unknown = " and ".join(name for name, known in facts.items() if not known)
     example = encoding or ("ulaw" if path.suffix.lower() == ".g711" else "s16le")
     command = ["voxlib", "process", str(path), "--raw-rate", str(rate or 8000), "--raw-encoding", example]
     command += ["--out", str(path.with_suffix(".wav"))]

@@ -10,7 +10,8 @@ from typing import Any
 import soundfile
 
 from validation.errors import InputError
-from voxlib.recordings.audio.decoder import BLOCK, Block, Decoder
+from voxlib.recordings.audio.decoder import BLOCK, Decoder
+from voxlib.recordings.audio.filters import Samples
 from voxlib.recordings.audio.formats import why_unreadable
 from voxlib.recordings.audio.lengths import check_header, riff_chunk
 
@@ -62,7 +63,7 @@ class _PlainDecoder(Decoder):
             per_second = width * self.channels * self.rate
             self.warnings += check_header(path, bytes_per_second=per_second, held=self.expected)
 
-    def _pieces(self, start: float, end: float) -> Iterator[Block | int]:
+    def _pieces(self, start: float, end: float) -> Iterator[Samples | int]:
         while len(block := self._file.read(BLOCK, "float32", always_2d=True)):
             yield block.T
 

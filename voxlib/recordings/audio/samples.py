@@ -11,7 +11,7 @@ from validation.errors import InputError
 from voxlib.recordings.audio.decoder import Decoder
 from voxlib.recordings.audio.decoding import open_audio
 from voxlib.recordings.audio.filters import Samples
-from voxlib.recordings.audio.formats import Raw
+from voxlib.recordings.audio.formats import RawFormat
 from voxlib.recordings.choices import ChannelChoiceError
 
 #: The longest stretch held in memory, at rates up to 48 kHz.
@@ -25,7 +25,7 @@ _DIFFERENCE = 0.001
 
 
 @dataclass(frozen=True)
-class Source:
+class FileFacts:
     """The file as it is stored."""
 
     format: str
@@ -50,7 +50,7 @@ class Audio:
     samples: Samples
     rate: int
     offset: float
-    source: Source
+    source: FileFacts
 
 
 def read_audio(
@@ -60,7 +60,7 @@ def read_audio(
     channel: int | None = None,
     start: float | None = None,
     end: float | None = None,
-    raw: Raw | None = None,
+    raw: RawFormat | None = None,
 ) -> Audio:
     """Decode `start` to `end` seconds of a channel, and resample them to `rate` on the way.
 
@@ -134,9 +134,8 @@ def _read(
     if clipping >= CLIPPING_LIMIT:
         warnings.append(f"Clipping: {clipping:.1%} of the samples are clipped, which distorts the spectrum.")
     facts = (decoder.format, decoder.codec, decoder.rate, decoder.channels, duration, clipping)
-    return Audio(
-        samples, rate, head / rate, Source(*facts, tuple(warnings), channel, tuple(decoder.faults.gaps))
-    )
+    source = FileFacts(*facts, tuple(warnings), channel, tuple(decoder.faults.gaps))
+    return Audio(samples, rate, head / rate, source)
 
 
 def _check_stretch(path: Path, seconds: float, rate: int) -> None:

@@ -4,6 +4,7 @@ import csv
 import os
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 from validation.errors import InputError
 from validation.files.disk import atomic, relative
@@ -65,13 +66,11 @@ def make_manifest(folder: str | Path, out: str | Path, *, pattern: str | None = 
         )
     recordings = []
     for path, row in rows.items():
-        speaker, session, condition = (row.pop(name) for name in GROUPS)
+        groups: dict[str, Any] = {column: row.pop(column) for column in GROUPS}
         name = relative(path, out.parent)
         if any(letter < " " or "\ud800" <= letter <= "\udfff" for letter in name):
             raise InputError(f"{name!a}: the name holds a character that no table can store. Rename it.")
-        recordings.append(
-            Recording(name, path, speaker=speaker, session=session, condition=condition, extra=row)
-        )
+        recordings.append(Recording(name, path, **groups, extra=row))
     table = [["audio", *GROUPS, *recordings[0].extra]]
     table += [[r.name, r.speaker, r.session, r.condition, *r.extra.values()] for r in recordings]
     (_write_csv if out.suffix.lower() == ".csv" else _write_xlsx)(table, out)

@@ -9,7 +9,7 @@ from validation.errors import InputError
 from validation.files.cells import id_difference, id_key
 from voxlib.recordings.choices import fold
 from voxlib.recordings.manifests.listing import audio_files
-from voxlib.recordings.manifests.rows import GROUPS, READING_COLUMNS, Rows, chosen
+from voxlib.recordings.manifests.rows import GROUPS, READING_COLUMNS, RowReader, chosen
 from voxlib.recordings.model import Recording
 
 MAX_ROWS = 1_000_000
@@ -42,7 +42,7 @@ def read_manifest(
 
     required = ("audio", "speaker") if need_speaker else ("audio",)
     known = [name for name in _COLUMNS if name not in required]
-    rows = Rows(read_table(path, required=required, known=known, max_rows=MAX_ROWS), choices)
+    rows = RowReader(read_table(path, required=required, known=known, max_rows=MAX_ROWS), choices)
     _check_spellings(rows)
     recordings, seen = [], dict[tuple[object, ...], int]()
     for row in _selected(rows, where or (), exclude_speakers or ()):
@@ -65,14 +65,11 @@ def read_pairs(path: Path, *, choices: Choices = None) -> list[tuple[Recording, 
 
     sides = ("questioned", "known")
     known = [prefix + name for prefix in ("", "questioned_", "known_") for name in READING_COLUMNS]
-    rows = Rows(read_table(path, required=sides, known=known, max_rows=MAX_ROWS), choices)
-    pairs = [
-        (
-            rows.recording(row, "questioned", prefix="questioned_"),
-            rows.recording(row, "known", prefix="known_"),
-        )
-        for row in range(len(rows.table))
-    ]
+    rows = RowReader(read_table(path, required=sides, known=known, max_rows=MAX_ROWS), choices)
+    pairs = []
+    for row in range(len(rows.table)):
+        questioned = rows.recording(row, "questioned", prefix="questioned_")
+        pairs.append((questioned, rows.recording(row, "known", prefix="known_")))
     rows.refuse_if_faulty()
     return pairs
 
@@ -124,7 +121,7 @@ def _part(recording: Recording) -> tuple[object, ...]:
     return (recording.audio.resolve(), textgrid, recording.channel or 1, *stretch, *names)
 
 
-def _check_spellings(rows: Rows) -> None:
+def _check_spellings(rows: RowReader) -> None:
     """Two spellings of one speaker or session would let a voice be compared with itself as another."""
     for column in (name for name in GROUPS if name in rows.table):
         spellings: dict[tuple[str, object], dict[str, int]] = defaultdict(dict)
@@ -140,7 +137,7 @@ def _check_spellings(rows: Rows) -> None:
                 )
 
 
-def _selected(rows: Rows, where: Sequence[str], exclude_speakers: Sequence[str]) -> list[int]:
+def _selected(rows: RowReader, where: Sequence[str], exclude_speakers: Sequence[str]) -> list[int]:
     from validation.files.tables import column_name
 
     def matching(option: str, column: str, value: str) -> set[int]:

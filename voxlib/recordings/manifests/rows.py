@@ -31,10 +31,14 @@ def chosen(choices: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 @dataclass
-class Rows:
+class RowReader:
+    """Reads the rows of one table. `choices` apply where a row has none of its own."""
+
     table: "TextTable"
     choices: Mapping[str, Any] | None
     problems: list[str] = field(default_factory=list)
+    #: A whole message for each column that holds something other than numbers.
+    unreadable: list[str] = field(default_factory=list)
 
     @cached_property
     def cells(self) -> list[dict[str, str]]:
@@ -51,8 +55,9 @@ class Rows:
         problems = list(dict.fromkeys(self.problems))
         if len(problems) > _LISTED:
             problems[_LISTED:] = [f"and {len(problems) - _LISTED:,} more."]
-        if problems:
-            raise InputError("\n  ".join([f"{self.table.path}:", *problems]))
+        listed = ["\n  ".join([f"{self.table.path}:", *problems])] if problems else []
+        if messages := listed + self.unreadable:
+            raise InputError("\n".join(messages))
 
     def recording(self, row: int, column: str, *, prefix: str = "", **fields: Any) -> Recording:
         """The recording whose path is in `column`. A column with the `prefix` beats one without."""
@@ -100,9 +105,7 @@ class Rows:
                 try:
                     numbers[column] = self.table.numbers(column).tolist()
                 except InputError as error:
-                    self.problems.append(
-                        str(error).removeprefix(f"{self.table.path}, ").replace("\n", "\n  ")
-                    )
+                    self.unreadable.append(str(error))
                     numbers[column] = [np.nan] * len(self.table)
         return numbers
 

@@ -171,6 +171,5 @@ def _in_pauses(loudness: Floats, frames: Frames) -> bool:
     paused = loudest < floor + min((top - floor) / 4, _PAUSE)
     frames = frames[frames[:, 1] - frames[:, 0] >= round(_BRIEF / HOP)]
     count = paused.take(frames.sum(axis=1) // 2, mode="clip").sum()
-    return bool(
-        top - floor >= _LEAST_RANGE and count >= max(_FEWEST, 0.4 * paused[around].mean() * len(frames))
-    )
+    by_chance = paused[around].mean() * len(frames)
+    return bool(top - floor >= _LEAST_RANGE and count >= max(_FEWEST, 0.4 * by_chance))

@@ -17,7 +17,7 @@ _PAUSE = re.compile(
     r"(sil|sp|spn|nsn|pau|pause|epi)(_[BEIS])?|h#|#|_+|-+|\.+|<.*>|\+.+\+|\[\w{4,}\]|\{\w\w\}", re.IGNORECASE
 )
 
-Kind = Literal["vowel", "consonant", "pause", "unknown"]
+LabelKind = Literal["vowel", "consonant", "pause", "unknown"]
 
 
 class InventoryFile(BaseModel):
@@ -67,7 +67,7 @@ class Inventory:
     #: Whether labels end in Kaldi's marks of position. In X-SAMPA, `a_I` is otherwise a diphthong.
     positions: bool = False
 
-    def read(self, label: str, *, after: str = "") -> tuple[Kind, str]:
+    def read(self, label: str, *, after: str = "") -> tuple[LabelKind, str]:
         """What a label stands for and, for a vowel, its identity in IPA. `after` is the label before it."""
         label = self.bare(label)
         if label.lower() == UNKNOWN_VOWEL:
@@ -95,16 +95,16 @@ class Inventory:
         return len(known), exact, any(self.read(label)[0] == "vowel" for label in known)
 
     @cached_property
-    def _own(self) -> dict[str, tuple[Kind, str]]:
+    def _own(self) -> dict[str, tuple[LabelKind, str]]:
         """The layers' labels, which are matched whole and ahead of the alphabet's."""
-        own: dict[str, tuple[Kind, str]] = {}
+        own: dict[str, tuple[LabelKind, str]] = {}
         for layer in self.layers:
             own |= {_decomposed(label): ("consonant", "") for label in layer.consonants}
             own |= {_decomposed(label): ("vowel", _canonical(ipa)) for label, ipa in layer.vowels.items()}
         return own
 
     @cached_property
-    def _in_context(self) -> dict[tuple[str, str], tuple[Kind, str]]:
+    def _in_context(self) -> dict[tuple[str, str], tuple[LabelKind, str]]:
         return {
             (consonant, label): ("vowel", ipa)
             for consonants, vowels in self.alphabet.after.items()
@@ -141,7 +141,7 @@ class Inventory:
         is_mark = not symbol.isascii() and unicodedata.category(symbol) in ("Mn", "Lm", "Sk")
         return ("", symbol) if is_mark and self.alphabet.any_mark else ("?", "")
 
-    def _spell(self, label: str) -> tuple[Kind, str]:
+    def _spell(self, label: str) -> tuple[LabelKind, str]:
         text = _decomposed(label.upper() if self.alphabet.any_case else label)
         if is_pause(label) and not self._symbols.get(text, ("", ""))[0]:  # In DISC, # is a vowel.
             return "pause", ""

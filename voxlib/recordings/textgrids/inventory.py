@@ -16,10 +16,10 @@ from voxlib.recordings.textgrids.alphabet import (
     UNKNOWN_VOWEL,
     Inventory,
     InventoryFile,
-    Kind,
+    LabelKind,
     is_pause,
 )
-from voxlib.recordings.textgrids.doubts import Reading, consonants_as_vowels, too_many_unknown
+from voxlib.recordings.textgrids.alphabet_checks import TierInAlphabet, consonants_as_vowels, too_many_unknown
 from voxlib.recordings.textgrids.labels import Label
 from voxlib.recordings.textgrids.templates import data_file, shipped_names
 
@@ -78,7 +78,7 @@ def _named(name: str) -> list[Inventory]:
 
 def read_tier(
     labels: Sequence[Label], name: str | None = None, *, place: str = ""
-) -> tuple[Inventory, dict[Label, tuple[Kind, str]]]:
+) -> tuple[Inventory, dict[Label, tuple[LabelKind, str]]]:
     """The inventory of a tier, and what each of its labels stands for. The labels are in order of time."""
     touches = [later.start - earlier.end <= _TOUCHING for earlier, later in pairwise(labels)]
     texts = [label.text for label in labels]
@@ -86,10 +86,10 @@ def read_tier(
     behind = [*(text if touch else "" for text, touch in zip(texts[1:], touches, strict=True)), ""]
     neighbours = [[text for text in pair if text] for pair in zip(before, behind, strict=True)]
     inventory = choose_inventory(texts, name, place=place, neighbours=neighbours)
-    read, context = cache(inventory.read), before if inventory.alphabet.after else [""] * len(labels)
-    return inventory, {
-        label: read(label.text, after=text) for label, text in zip(labels, context, strict=False)
-    }
+    context = before if inventory.alphabet.after else [""] * len(labels)
+    read = cache(inventory.read)
+    meanings = {label: read(label.text, after=text) for label, text in zip(labels, context, strict=False)}
+    return inventory, meanings
 
 
 def choose_inventory(
@@ -114,12 +114,11 @@ def choose_inventory(
         return allowed[0]
     bare = {label: allowed[0].bare(label) for label in distinct}
     counts = Counter(bare[label] for label in labels)
-    around = [
-        (bare[label], [bare[x] for x in others]) for label, others in zip(labels, neighbours, strict=False)
-    ]
+    touching = zip(labels, neighbours, strict=False)
+    around = [(bare[label], [bare[other] for other in others]) for label, others in touching]
 
-    def reading(inventory: Inventory) -> Reading:
-        return Reading(counts, {bare[label]: inventory.read(label)[0] for label in distinct}, around)
+    def reading(inventory: Inventory) -> TierInAlphabet:
+        return TierInAlphabet(counts, {bare[label]: inventory.read(label)[0] for label in distinct}, around)
 
     cued = [inventory for inventory in allowed if name is None and inventory.name in _CUED]
     best, rivals = _best_fit([inventory for inventory in allowed if inventory not in cued], distinct)
@@ -165,7 +164,7 @@ def _has_positions(labels: Sequence[str]) -> bool:
     return sure > 0 and (sure >= len(labels) / 5 or not any(label[-1] in "IS" for label in marked))
 
 
-def _lead(name: str, reading: Reading, usual_name: str, usual: Reading) -> int:
+def _lead(name: str, reading: TierInAlphabet, usual_name: str, usual: TierInAlphabet) -> int:
     """How much better DISC or pinyin explains a tier: 0 or 1 leaves a doubt, and 2 or more decides."""
     lead = len(usual.labels("unknown")) - len(reading.labels("unknown"))
     if name == "pinyin":

@@ -1,14 +1,18 @@
 """The tiers of a TextGrid and their labels, as voxlib holds them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
-from voxlib.recordings.spans import Spans, merge, total
+from voxlib.recordings.spans import Spans, contains, merge, total
 
 #: The label of each stretch of speech on the tier of words, in a draft that had no transcript.
 SPEECH = "speech"
 #: The spoken word "speech" lasts under this many seconds, and makes up less than this share of a tier's time.
 _LONGEST_WORD, _COMMONEST_WORD = 1.0, 0.1
+
+#: An interval to be written: (start, end, text), in seconds.
+Mark = tuple[float, float, str]
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,11 @@ class Tier:
 
 def spans_of(labels: Iterable[Label], *, gap: float = 0.0) -> Spans:
     return merge([(label.start, label.end) for label in labels], gap=gap)
+
+
+def marks_within(marks: Sequence[Mark], spans: Spans) -> list[Mark]:
+    """The marks whose middles lie in the spans."""
+    return list(compress(marks, contains(spans, [(start + end) / 2 for start, end, _ in marks])))
 
 
 def words_on(tier: Tier) -> list[Label]:

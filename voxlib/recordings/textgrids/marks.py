@@ -9,7 +9,7 @@ import numpy as np
 
 from validation.errors import InputError
 from voxlib.recordings.audio.samples import END_TOLERANCE
-from voxlib.recordings.model import Recording, Vowel
+from voxlib.recordings.model import Exclusion, Recording, Vowel
 from voxlib.recordings.spans import Spans, contains, covered, intersect, merge, subtract
 from voxlib.recordings.textgrids.inventory import UNKNOWN_VOWEL, is_pause, read_tier
 from voxlib.recordings.textgrids.overrides import by_examiner, instruction
@@ -139,7 +139,8 @@ def read_marks(recording: Recording, duration: float | None = None) -> Marks:
         inclusions=tuple(one for one in chosen.labels("include") if covered(spans, one.start, one.end) > 0),
         warnings=tuple(warnings),
     )
-    return _with_notes(_with_vowels(marks, chosen, stretch, recording.inventory), chosen, path)
+    marks = _with_vowels(marks, chosen, stretch, recording.inventory)
+    return _with_notes(marks, chosen, path)
 
 
 def stretch_of(recording: Recording, duration: float) -> Spans:
@@ -168,10 +169,9 @@ def _with_vowels(marks: Marks, chosen: Selection, stretch: Spans, name: str | No
     unknown = Counter(label.text for label in labels if readings[label][0] == "unknown")
     found = [label for label in labels if readings[label][0] == "vowel"]
     starts, ends = np.array([(label.start, label.end) for label in found]).reshape(-1, 2).T
-    whole = (covered(marks.spans, starts, ends) >= ends - starts - _SLACK) & contains(
-        marks.spans, (starts + ends) / 2
-    )
-    rows = np.searchsorted(marks.spans[:, 0], (starts + ends) / 2, side="right") - 1
+    middles = (starts + ends) / 2
+    whole = contains(marks.spans, middles) & (covered(marks.spans, starts, ends) >= ends - starts - _SLACK)
+    rows = np.searchsorted(marks.spans[:, 0], middles, side="right") - 1
     vowels = []
     for label, usable, row in zip(found, whole, rows, strict=True):
         vowel = Vowel(label.text, readings[label][1], label.start, label.end)
@@ -200,10 +200,10 @@ def _why_not(label: Label, marks: Marks, chosen: Selection, stretch: Spans) -> s
         if min(label.end, exclusion.end) > max(label.start, exclusion.start):
             return by_examiner(exclusion.text)
     if covered(chosen.others, label.start, label.end) > 0:
-        return "overlaps another speaker's turn"
+        return Exclusion.OVERLAPPED
     if label.start < stretch[0, 0] or label.end > stretch[0, 1]:
-        return "cut by the start or end of the recording"
-    return "not within the speaker's turns"
+        return Exclusion.CUT
+    return Exclusion.OUTSIDE_TURNS
 
 
 def _with_notes(marks: Marks, chosen: Selection, path: Path) -> Marks:

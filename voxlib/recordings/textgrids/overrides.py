@@ -6,12 +6,14 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from validation.errors import InputError
-from voxlib.recordings.textgrids.tiers import Label
+from voxlib.recordings.model import Exclusion
+from voxlib.recordings.textgrids.labels import Label
 
 #: The formant ceilings in Hz that a note may set.
 CEILINGS = (2500, 8000)
 _CEILING = re.compile(r"ceiling\s*[=:]?\s*(\d+(?:\.\d+)?)\s*(?:hz)?(?:\s*[,(:]\s*(?!\d).*)?", re.IGNORECASE)
 _EXCLUDE = re.compile(r"excluded?\b(?!\s*\?)[\s:=,.-]*(.*)", re.IGNORECASE)
+_BETWEEN_ORDERS = re.compile(r"[;\n]|,(?=\s*(?:exclude|ceiling))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Instruction:
 
 
 def by_examiner(reason: str) -> str:
-    return f"excluded by the examiner: {reason}" if reason else "excluded by the examiner"
+    return f"{Exclusion.BY_EXAMINER}: {reason}" if reason else Exclusion.BY_EXAMINER
 
 
 def instruction(note: Label, path: Path) -> Instruction | None:
@@ -31,9 +33,7 @@ def instruction(note: Label, path: Path) -> Instruction | None:
         return None
     place = f"{path}: the note `{note.text}` at {note.start:.3f} s"
     ceiling, excluded = None, ""
-    for part in map(
-        str.strip, re.split(r"[;\n]|,(?=\s*(?:exclude|ceiling))", note.text, flags=re.IGNORECASE)
-    ):
+    for part in map(str.strip, _BETWEEN_ORDERS.split(note.text)):
         if match := _EXCLUDE.fullmatch(part):
             excluded = by_examiner(match[1])
         elif (match := _CEILING.fullmatch(part)) and ceiling is None and not _like("exclude", part):

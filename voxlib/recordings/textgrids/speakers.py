@@ -110,9 +110,8 @@ def _by_own_tiers(tiers: Sequence[Tier], declared: dict[str, Speaker]) -> dict[s
             continue
         shares = {name: _share(turns, speaker.turns) for name, speaker in declared.items()}
         likeliest = max(shares, key=lambda name: shares[name], default="")
-        elsewhere = sum(shares.values()) < 0.5 and all(
-            _share(s.turns, turns) < 0.5 for s in declared.values()
-        )
+        covers_no_one = all(_share(one.turns, turns) < 0.5 for one in declared.values())
+        elsewhere = sum(shares.values()) < 0.5 and covers_no_one
         # The tiers `A - turns` and `B - phones` are of two people, however their times lie.
         taken = not is_party(likeliest) and any(
             tier.owner == likeliest and names_a_speaker(tier.name, likeliest) for tier in tiers
@@ -138,14 +137,13 @@ def _by_named_tiers(tiers: Sequence[Tier], known: dict[str, Speaker], chosen: st
     rest = {name: Speaker(*spans, inferred=True) for name, spans in times.items() if len(spans[0])}
 
     found: dict[str, Speaker] = {}
-    parties = {name for name in rest if is_party(name)} - {
-        "voice",
-        "unknown",
-    }  # Alone, these may be phonetic.
+    # Alone, `voice` and `unknown` may be phonetic.
+    parties = {name for name in rest if is_party(name)} - {"voice", "unknown"}
     for name in [name for name in rest if name in known or name == chosen or name in parties]:
         speaker = rest.pop(name)
         if name not in known:
-            found |= {} if _is_one_of(speaker, known) else {name: speaker}
+            if not _is_one_of(speaker, known):
+                found[name] = speaker
         elif known[name].declared:
             found[name] = known[name].also_heard(speaker.heard)
         else:

@@ -14,6 +14,7 @@ from parselmouth.praat import call
 
 from validation.errors import InputError
 from validation.files.disk import atomic
+from voxlib.recordings.textgrids.labels import Mark
 from voxlib.recordings.textgrids.textgrid_text import RawGrid, RawTier, parse
 
 MAX_MEGABYTES = 200
@@ -32,10 +33,8 @@ def read_textgrid(path: Path) -> tgt.TextGrid:
 
 def read_with_warnings(path: Path) -> tuple[tgt.TextGrid, list[str]]:
     """The grid, and the faults in it that could be mended without guessing."""
-    raw = _read(path)
-    grid, warnings = tgt.TextGrid(), list[str]()
-    for tier in raw.tiers:
-        grid.add_tier(_tier(path, raw, tier, warnings))
+    raw, warnings = _read(path), list[str]()
+    grid = textgrid_of(_tier(path, raw, tier, warnings) for tier in raw.tiers)
     for name, count in Counter(grid.get_tier_names()).items():
         if count > 1:
             warnings.append(f"{count} tiers are called {name}.")
@@ -44,31 +43,35 @@ def read_with_warnings(path: Path) -> tuple[tgt.TextGrid, list[str]]:
 
 def write_textgrid(grid: tgt.TextGrid, path: Path) -> None:
     """Save in Praat's long text format, as UTF-8."""
-    filled = tgt.TextGrid()
-    filled.add_tiers([_filled(tier) if isinstance(tier, tgt.IntervalTier) else tier for tier in grid.tiers])
+    filled = textgrid_of(_filled(tier) if isinstance(tier, tgt.IntervalTier) else tier for tier in grid.tiers)
     with atomic(path) as temporary:
         temporary.write_text(tgt.io.export_to_long_textgrid(filled) + "\n", encoding="utf-8", newline="\n")
 
 
-def interval_tier(name: str, rows: Iterable[tuple[float, float, str]], duration: float) -> tgt.IntervalTier:
+def textgrid_of(tiers: Iterable[tgt.core.Tier]) -> tgt.TextGrid:
+    grid = tgt.TextGrid()
+    grid.add_tiers(list(tiers))
+    return grid
+
+
+def interval_tier(name: str, rows: Iterable[Mark], duration: float) -> tgt.IntervalTier:
     """A tier from 0 to `duration` seconds, from rows of (start, end, text) in any order.
 
     Boundaries within a millisecond of each other become one. Where rows overlap, the earlier keeps the time.
     """
     intervals, reached = [], 0.0
     for start, end, text in sorted(rows):
-        start, end = start if start - reached > _TOUCHING else reached, min(end, duration)
+        start = start if start - reached > _TOUCHING else reached
+        end = min(end, duration)
         if end - start > _TOUCHING:
             intervals.append(tgt.Interval(start, end, text))
             reached = end
     return tgt.IntervalTier(0.0, duration, name, intervals)
 
 
-def write_tiers(tiers: Mapping[str, Iterable[tuple[float, float, str]]], duration: float, path: Path) -> None:
+def write_tiers(tiers: Mapping[str, Iterable[Mark]], duration: float, path: Path) -> None:
     """Save interval tiers, given by name as rows of (start, end, text), as a grid of `duration` seconds."""
-    grid = tgt.TextGrid()
-    grid.add_tiers([interval_tier(name, rows, duration) for name, rows in tiers.items()])
-    write_textgrid(grid, path)
+    write_textgrid(textgrid_of(interval_tier(name, rows, duration) for name, rows in tiers.items()), path)
 
 
 def _filled(tier: tgt.IntervalTier) -> tgt.IntervalTier:

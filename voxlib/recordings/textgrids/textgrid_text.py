@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from validation.errors import InputError
+from voxlib.recordings.textgrids.labels import Mark
 
 _VALUE = re.compile(
     r'"(?P<text>[^"]*(?:""[^"]*)*)"(?P<stray>[^\s!]*)|(?P<open>")'
@@ -24,7 +25,7 @@ class RawTier:
 
     name: str
     points: bool
-    items: list[tuple[float, float, str]]
+    items: list[Mark]
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _tier(values: _Values) -> RawTier:
     name = values.text()
     values.number(), values.number()
     declared = int(values.number())
-    items: list[tuple[float, float, str]] = []
+    items: list[Mark] = []
     while values.next_is("number"):
         values.place = f"{kind} {len(items) + 1} of tier {name}"
         start = values.number()

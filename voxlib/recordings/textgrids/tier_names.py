@@ -15,21 +15,8 @@ _SPELLINGS = {
 _ROLES = {spelling: role for role, spellings in _SPELLINGS.items() for spelling in spellings}
 _ROLE = "|".join(_ROLES)
 #: Names that have a role only when they stand alone.
-_ALONE = {"draft": "draft"} | dict.fromkeys(
-    (
-        "speakers",
-        "speaker",
-        "talkers",
-        "talker",
-        "who",
-        "diarization",
-        "diarisation",
-        "spk",
-        "spd",
-        "spk-mau",
-    ),
-    "turns",
-)
+_ALONE = {"draft": "draft"} | dict.fromkeys(("speakers", "speaker", "talkers", "talker", "who"), "turns")
+_ALONE |= dict.fromkeys(("diarization", "diarisation", "spk", "spd", "spk-mau"), "turns")
 #: WebMAUS's other tiers, such as the dictionary forms in `KAN-MAU`, belong to no speaker called KAN.
 _MAUS = re.compile(r"(kan|kas|trn|tr2|tro)-mau")
 _DASH, _BETWEEN = r"\s+[-–—]\s+", r"[\s_:/.,–—-]+"

@@ -147,9 +147,8 @@ def _names(prefixes: Sequence[_Prefix], lines: int) -> dict[str, str]:
                 or any(map(is_party, [prefix.name, *re.findall(r"\w+", prefix.name)]))
                 or (careless and len(same) > 1 and " " not in prefix.name)
             ]
-            accepted += (
-                same if accepted or len(same) > 1 else [p for p in same if p.line == 0 or is_party(p.name)]
-            )
+            is_only_name = not accepted and len(same) == 1
+            accepted += [p for p in same if not is_only_name or p.line == 0 or is_party(p.name)]
             continue
         if style in ("brackets", "tab"):
             accepted += [prefix for prefix in same if is_party(prefix.name)]
@@ -165,9 +164,8 @@ def _names(prefixes: Sequence[_Prefix], lines: int) -> dict[str, str]:
         usual = styles[style] > styles["colon"] and (style != "alone" or styles[style] <= 0.6 * lines)
         if usual and len({prefix.key for prefix in same}) > 1 and same[0].line <= lines // 2:
             accepted += same
-    accepted += [
-        prefix for prefix in prefixes if accepted and prefix.name.isupper() and is_party(prefix.name)
-    ]
+    if accepted:
+        accepted += [prefix for prefix in prefixes if prefix.name.isupper() and is_party(prefix.name)]
     names = {prefix.key: prefix.name for prefix in sorted(accepted, key=lambda prefix: -prefix.line)}
     # In Q1, A1, Q2, A2, the figures count the questions and not the people.
     if {"q1", "q2"} <= set(names) and times["q1"] == times["q2"] == 1:

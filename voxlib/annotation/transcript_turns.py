@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
-from voxlib.annotation.alignment import Alignment, Mark
+from voxlib.annotation.alignment import Alignment
 from voxlib.annotation.turns import Turns
-from voxlib.recordings.spans import contains, covered, merge, subtract, widen
+from voxlib.recordings.spans import Spans, contains, covered, merge, subtract, widen
+from voxlib.recordings.textgrids.labels import Mark
 
 #: A pause of up to this many seconds between one speaker's words belongs to his turn.
 _PAUSE = 1.0
@@ -37,14 +38,19 @@ def from_transcript(marks: Alignment, speakers: Sequence[str]) -> Turns:
     return {name: spans for name, spans in turns.items() if len(spans)}
 
 
+def _who_says(marks: Alignment, speakers: Sequence[str], spans: Spans) -> list[str | None]:
+    """The transcript's speaker of each aligned word, or None for a word outside the spans."""
+    inside = contains(spans, [(start + end) / 2 for start, end, _ in marks.words])
+    return [speakers[place] if within else None for place, within in zip(marks.places, inside, strict=True)]
+
+
 def names_in_transcript(
     turns: Turns, marks: Alignment, speakers: Sequence[str], *, least: float = _SAME
 ) -> dict[str, str]:
     """For each speaker of `turns`, the transcript's name for most of his words, with the share `least`."""
     names = {}
     for label, spans in turns.items():
-        inside = contains(spans, [(start + end) / 2 for start, end, _ in marks.words])
-        said = Counter(speakers[place] for place, his in zip(marks.places, inside, strict=True) if his)
+        said = Counter(name for name in _who_says(marks, speakers, spans) if name is not None)
         for name, count in said.most_common(1):
             if name and count >= least * said.total():
                 names[label] = name
@@ -55,10 +61,9 @@ def disagreements(turns: Turns, marks: Alignment, speakers: Sequence[str]) -> li
     """Notes on the words in a speaker's turns that the transcript gives to someone else."""
     notes: list[Mark] = []
     for label, usual in names_in_transcript(turns, marks, speakers, least=0).items():
-        inside = contains(turns[label], [(start + end) / 2 for start, end, _ in marks.words])
-        named = [speakers[place] if his else "" for place, his in zip(marks.places, inside, strict=True)]
+        named = _who_says(marks, speakers, turns[label])
         for name, group in groupby(zip(named, marks.words, strict=True), key=lambda pair: pair[0]):
-            if name not in ("", usual):
+            if name and name != usual:
                 words = [word for _, word in group]
                 notes.append((words[0][0], words[-1][1], f"{name} in the transcript"))
     return notes

@@ -25,7 +25,7 @@ _MARGIN = 1.5
 
 
 @dataclass(frozen=True)
-class Grid:
+class ExistingGrid:
     """The TextGrid that a recording has already. It has no tiers if there is none."""
 
     #: Each tier with its role, and as it was read.
@@ -49,7 +49,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Material:
+class DraftSource:
     """Times are rows of (start, end) in seconds on the file's timeline."""
 
     speech: Speech
@@ -59,24 +59,24 @@ class Material:
     pieces: list[tuple[float, float]]
     #: The times of each speaker in the examiner's grid, by folded name. Empty if it names no one.
     speakers: dict[str, Spans]
-    grid: Grid
+    grid: ExistingGrid
 
 
-def grid_of(recording: Recording) -> Grid:
+def existing_grid(recording: Recording) -> ExistingGrid:
     if (path := find_textgrid(recording)) is None:
-        return Grid([], [])
+        return ExistingGrid([], [])
     grid = read_textgrid(path)
     tiers = tiers_of(grid, path)
-    return Grid(list(zip(tiers, grid.tiers, strict=True)), everyone_in(tiers))
+    return ExistingGrid(list(zip(tiers, grid.tiers, strict=True)), everyone_in(tiers))
 
 
-def material(recording: Recording, *, outside_turns: bool = False) -> Material:
+def read_source(recording: Recording, *, outside_turns: bool = False) -> DraftSource:
     """Read a recording for annotation. Unless one speaker is chosen, that is everyone's turns.
 
     Args:
         outside_turns: whether to take the time that is in no one's turn as well.
     """
-    loaded, grid = load(recording, marks=False), grid_of(recording)
+    loaded, grid = load(recording, marks=False), existing_grid(recording)
     duration = loaded.source.duration
     names: Sequence[str | None] = [recording.turn] if recording.turn or recording.tier else grid.names
     found = [read_marks(replace(recording, turn=name), duration) for name in names or [None]]
@@ -95,7 +95,7 @@ def material(recording: Recording, *, outside_turns: bool = False) -> Material:
     held = [piece for piece in pieces(replace(speech, spans=talk)) if covered(activity.spoken, *piece) > 0]
     if not held:
         raise InputError(f"{recording.audio}: no speech was found. Check the channel, turns and exclusions.")
-    return Material(speech, activity, duration, held, {m.turn: m.spans for m in found if m.turn}, grid)
+    return DraftSource(speech, activity, duration, held, {m.turn: m.spans for m in found if m.turn}, grid)
 
 
 def refuse_existing(path: Path) -> None:

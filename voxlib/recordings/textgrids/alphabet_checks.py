@@ -19,7 +19,7 @@ _LONGEST_PHONE = 5
 
 
 @dataclass(frozen=True)
-class Reading:
+class TierInAlphabet:
     """A tier as one alphabet reads it."""
 
     #: How often each label occurs, and whether it is a vowel, a consonant, a pause or unknown.
@@ -49,7 +49,7 @@ class Reading:
         )
 
 
-def too_many_unknown(reading: Reading) -> str:
+def too_many_unknown(reading: TierInAlphabet) -> str:
     """One stray label is a slip. Several show another phone set, whose letters may mean anything."""
     vowels = reading.labels("vowel")
     if _IPA_LETTER.search("".join(reading.counts)):
@@ -65,7 +65,7 @@ def too_many_unknown(reading: Reading) -> str:
     return ""
 
 
-def consonants_as_vowels(reading: Reading) -> str:
+def consonants_as_vowels(reading: TierInAlphabet) -> str:
     """Whether labels such as `M`, `V` and `y` are used as consonants here."""
     vowels, consonants = reading.labels("vowel"), reading.labels("consonant")
     suspects = [label for label in vowels if label in _ALSO_CONSONANTS]
