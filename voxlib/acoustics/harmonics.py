@@ -66,13 +66,16 @@ def _periodicity(early: Spectra, late: Spectra, f0: Floats, band: Band) -> tuple
     """The band's correlation with itself one period later, and the F0 at which that correlation peaks."""
     hertz = np.linspace(0, band.rate / 2, early.shape[1], dtype=np.float32)
     kept = slice(np.searchsorted(hertz, band.low), np.searchsorted(hertz, band.high, side="right"))
-    early, late, angular = early[:, kept], late[:, kept], np.float32(2 * np.pi) * hertz[kept]
+    early, late = early[:, kept], late[:, kept]
+    angular = np.float32(2 * np.pi) * hertz[kept]
     cross = late * early.conj()
     phase = np.outer((1 / f0).astype(np.float32), angular)
     cosine, sine = np.cos(phase), np.sin(phase)
-    even, odd = cross.real * cosine - cross.imag * sine, cross.real * sine + cross.imag * cosine
+    even = cross.real * cosine - cross.imag * sine
+    odd = cross.real * sine + cross.imag * cosine
     # One Newton step from the lag 1/F0, which was found through another window.
-    slope, bend = -np.vecdot(odd, angular).astype(float), np.vecdot(even, angular**2).astype(float)
+    slope = -np.vecdot(odd, angular).astype(float)
+    bend = np.vecdot(even, angular**2).astype(float)
     reach = 0.25 / band.high
     shift = np.clip(np.divide(slope, bend, out=np.zeros_like(slope), where=bend > 0), -reach, reach)
     peak = even.sum(axis=1) + slope * shift - bend * shift**2 / 2
@@ -106,4 +109,5 @@ def _highest_and_slope(power: NDArray[np.float32], f0: Floats, band: Band) -> tu
     used = in_band & (count <= np.maximum(highest, IN_A_ROW - 1)[:, None])
     octaves = np.log2(hertz)
     centred = (octaves - octaves.mean(axis=1, where=used, keepdims=True)) * used
-    return (lowest + highest) * f0, np.vecdot(centred, 10 * np.log10(peaks)) / np.vecdot(centred, centred)
+    slope = np.vecdot(centred, 10 * np.log10(peaks)) / np.vecdot(centred, centred)
+    return (lowest + highest) * f0, slope

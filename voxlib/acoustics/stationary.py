@@ -124,7 +124,8 @@ def _cut(time: Floats, scaled_lags: Floats, weights: Floats) -> Ints:
         there = np.vecdot(scaled_lags[ahead:], weights[:-ahead])
         back = np.vecdot(scaled_lags[:-ahead], weights[ahead:])
         unbroken = time[ahead:] - time[:-ahead] < (ahead + 0.5) * STEP
-        length[:-ahead] += (length[:-ahead] == ahead) & unbroken & (np.log(there * back) / 2 <= DRIFT)
+        steady = np.log(there * back) / 2 <= DRIFT
+        length[:-ahead] += (length[:-ahead] == ahead) & unbroken & steady
     cuts, free = [], 0
     for first in np.flatnonzero(length >= SHORTEST):
         if first >= free:

@@ -125,7 +125,8 @@ def _track(
         tried = rival_ceilings(centre, speech.band)
     candidates = np.where(np.isnan(asked), tried[:, None], asked)
     rivals = analyse(speech, probes, candidates[:, :, None], plan)
-    best = best_rival(rivals, np.log(tried / centre), names), np.arange(len(times))
+    winners = best_rival(rivals, np.log(tried / centre), names)
+    best = (winners, np.arange(len(times)))
     ceilings = candidates[best]
     tracks = np.empty((*times.shape, N_FORMANTS))
     tracks[:, _PROBES] = rivals[best].within(plan).frequency

@@ -12,7 +12,7 @@ from voxlib.acoustics.voices import tell_voices
 from voxlib.annotation.alignment import Alignment, align
 from voxlib.annotation.layout import COMMENTS_TIER, lay_out
 from voxlib.annotation.nuclei import find_nuclei
-from voxlib.annotation.source import DraftSource, ExistingGrid, existing_grid, read_source
+from voxlib.annotation.source import DraftSource, ExistingGrid, existing_grid, read_source, refuse_existing
 from voxlib.annotation.sphinx_files import release
 from voxlib.annotation.transcript import Transcript, read_transcript
 from voxlib.annotation.transcript_turns import disagreements, from_transcript, names_in_transcript
@@ -22,7 +22,8 @@ from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import Spans, contains, total
 from voxlib.recordings.textgrids.inventory import UNKNOWN_VOWEL
 from voxlib.recordings.textgrids.labels import SPEECH, marks_within, spans_of
-from voxlib.recordings.textgrids.textgrid import textgrid_of
+from voxlib.recordings.textgrids.marks import find_textgrid
+from voxlib.recordings.textgrids.textgrid import textgrid_of, write_textgrid
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,26 @@ class DraftOptions:
 
 
 @dataclass(frozen=True)
-class DraftedGrid:
-    grid: tgt.TextGrid
-    #: What was marked, in phrases.
-    summary: list[str]
-    unaligned: tuple[tuple[int, str], ...]
-    #: The names on the tier `turns`, if it was drafted or renamed.
-    speakers: tuple[str, ...]
+class Draft:
+    """What `segment` did with one audio file.
+
+    Attributes:
+        recording: the path as the user gave it.
+        textgrid: where the draft was written, or would have been.
+        status: `written`, `skipped` if that file is there already, or `failed`.
+        summary: what was marked, or why nothing was.
+        unaligned: each run of the transcript that was given no times, as (its first word's number, its text).
+        speakers: the names on the tier `turns`, if it was drafted or its speakers were renamed.
+        marked: the recording's own TextGrid, whose place the draft can take once it is checked.
+    """
+
+    recording: str
+    textgrid: Path
+    status: Literal["written", "skipped", "failed"]
+    summary: str
+    unaligned: tuple[tuple[int, str], ...] = ()
+    speakers: tuple[str, ...] = ()
+    marked: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -55,8 +69,9 @@ class _NewTurns:
     method: str = ""
 
 
-def make_draft(recording: Recording, options: DraftOptions) -> DraftedGrid:
-    """A draft of what the options ask for, with the rest of the recording's own TextGrid."""
+def write_draft(recording: Recording, options: DraftOptions, target: Path) -> Draft:
+    """Write a draft of what the options ask for, with the rest of the recording's own TextGrid."""
+    refuse_existing(target)
     transcript = read_transcript(options.transcript) if options.transcript else None
     existing = existing_grid(recording)
     _check(recording, options, existing, transcript)
@@ -108,7 +123,11 @@ def make_draft(recording: Recording, options: DraftOptions) -> DraftedGrid:
     else:
         _keep_apart(grid, source)
     sign(grid, methods, source.duration)
-    return DraftedGrid(grid, summary, tuple(marks.unaligned), tuple(new.turns))
+    refuse_existing(target)  # It may have been made in the meantime.
+    marked = find_textgrid(recording)
+    write_textgrid(grid, target)
+    unaligned, speakers = tuple(marks.unaligned), tuple(new.turns)
+    return Draft(recording.name, target, "written", "; ".join(summary), unaligned, speakers, marked)
 
 
 def _check(

@@ -8,42 +8,18 @@ from pathlib import Path
 from typing import Literal
 
 from validation.errors import InputError
-from voxlib.annotation.draft import DraftOptions, make_draft
-from voxlib.annotation.source import existing_grid, refuse_existing
+from voxlib.annotation.draft import Draft, DraftOptions, write_draft
+from voxlib.annotation.source import existing_grid
 from voxlib.annotation.transcript import find_transcript
 from voxlib.recordings.manifests.manifest import gather
 from voxlib.recordings.model import Recording
 from voxlib.recordings.textgrids.marks import find_textgrid
 from voxlib.recordings.textgrids.templates import new_textgrid
-from voxlib.recordings.textgrids.textgrid import write_textgrid
 from voxlib.runner import Runner
 from voxlib.systems.network_file import find_model
 
 #: The most voices that can be asked for.
 MOST_SPEAKERS = 26
-
-
-@dataclass(frozen=True)
-class Draft:
-    """What `segment` did with one audio file.
-
-    Attributes:
-        recording: the path as the user gave it.
-        textgrid: where the draft was written, or would have been.
-        status: `written`, `skipped` if that file is there already, or `failed`.
-        summary: what was marked, or why nothing was.
-        unaligned: each run of the transcript that was given no times, as (its first word's number, its text).
-        speakers: the names on the tier `turns`, if it was drafted or its speakers were renamed.
-        marked: the recording's own TextGrid, whose place the draft can take once it is checked.
-    """
-
-    recording: str
-    textgrid: Path
-    status: Literal["written", "skipped", "failed"]
-    summary: str
-    unaligned: tuple[tuple[int, str], ...] = ()
-    speakers: tuple[str, ...] = ()
-    marked: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -184,14 +160,7 @@ def _beside_existing_grid(file: _FileToDraft) -> _FileToDraft:
 
 
 def _write(file: _FileToDraft) -> Draft:
-    refuse_existing(file.target)
-    recording = _whole(file.rows)
-    marked = find_textgrid(recording)
-    made = make_draft(recording, file.options)
-    refuse_existing(file.target)
-    write_textgrid(made.grid, file.target)
-    summary = "; ".join(made.summary)
-    return Draft(recording.name, file.target, "written", summary, made.unaligned, made.speakers, marked)
+    return write_draft(_whole(file.rows), file.options, file.target)
 
 
 def _whole(rows: Sequence[Recording]) -> Recording:

@@ -52,7 +52,8 @@ def load(recording: Recording, *, marks: bool = True) -> LoadedRecording:
     spans = activity.used if len(activity.spoken) else speech.spans
     speech = replace(speech, spans=spans, pauses=subtract(spans, activity.spoken))
     parts = [speech.between(start, end) for start, end in speech.spans]
-    if peak := max((max(part.max(initial=0), -part.min(initial=0)) for part in parts), default=0):
+    peaks = [max(part.max(initial=0), -part.min(initial=0)) for part in parts]
+    if peak := max(peaks, default=0):
         np.divide(speech.samples, peak / np.float32(PEAK), out=speech.samples)
     return LoadedRecording(speech, found, audio.source, activity)
 

@@ -52,7 +52,8 @@ class Phonemes(DistanceSystem):
     def distances(self, questioned: Arrays, known: Sequence[Arrays]) -> Floats:
         ipa, frames, owner = vowel_rows(known, "frames")
         measured = np.isfinite(questioned["frames"]).any(axis=0)
-        own, frames, parts = questioned["frames"][:, measured], frames[:, measured], self.parts(questioned)
+        own, frames = questioned["frames"][:, measured], frames[:, measured]
+        parts = self.parts(questioned)
         result = np.full((len(known), len(parts)), np.nan)
         for column, vowel in enumerate(parts):
             if len(rows := np.flatnonzero(ipa == vowel)):
@@ -98,6 +99,7 @@ def _relative(own: NDArray[np.float32], others: NDArray[np.float32], starts: Int
     apart = np.zeros((len(own), len(others)), np.float32)
     for formant in range(3):
         apart += (own[:, formant, None] - others[:, formant]) ** 2
+    # For each own frame, the nearest frame of each recording; and for each of theirs, the nearest own frame.
     is_nearest = apart == np.minimum.reduceat(apart, starts, axis=1).repeat(counts, axis=1)
     nearest = np.maximum.reduceat(is_nearest * np.arange(len(others), dtype=np.int32), starts, axis=1)
     there = _mean_difference(own[:, None] - others[nearest]).mean(axis=0)

@@ -37,7 +37,8 @@ class Pitch(StatisticsSystem):
         frames = without_extremes(pd.DataFrame(dict(zip(MEASURES, measures, strict=True))))
         log_f0, others = frames["f0"], frames.drop(columns="f0")
         step = log_f0.diff().abs().median()
-        statistics = [*log_f0.quantile([0.5, 0.1, 0.9]), np.log(step + 1e-3), *others.mean(), *others.std()]
+        median, low, high = log_f0.quantile([0.5, 0.1, 0.9])
+        statistics = [median, low, high, np.log(step + 1e-3), *others.mean(), *others.std()]
         features = {name: getattr(track, name)[voiced].astype(np.float32) for name in MEASURES}
         return features | {"statistics": np.array([statistics])}
 

@@ -133,7 +133,8 @@ class _ContainerDecoder(Decoder):
         """The sound of a frame is its samples, their number if they are not needed, or None if it is lost."""
         tick, timed = self._tick, self.format in _TIMED
         # Matroska gives a packet's length in milliseconds only, so its packets cannot be counted unread.
-        countable, count, first_byte = self.lossless and tick == 1, 0, 0
+        countable = self.lossless and tick == 1
+        count = first_byte = 0
         bare_amr = self.format == "amr"
         for packet in self._packets():
             first_byte = first_byte or packet.pos or 0

@@ -38,7 +38,8 @@ def convolve(samples: Samples, taps: Floats, *, overwrite: bool = False) -> Samp
     for first in range(0, len(samples) + delay, step):  # Each block is written behind the next one read.
         block = np.fft.irfft(np.fft.rfft(samples[first : first + step], size) * response, size)
         block[: len(tail)] += tail
-        tail, skipped = block[step:], max(delay - first, 0)
+        tail = block[step:]
+        skipped = max(delay - first, 0)
         done = filtered[first - delay + skipped : first - delay + step]
         done[:] = block[skipped : skipped + len(done)]
     return filtered

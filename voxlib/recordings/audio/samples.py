@@ -121,7 +121,8 @@ def _read(
         kept += resampler.resample_chunk(np.zeros(0, dtype=np.float32), last=True).data
     duration = decoder.length / decoder.rate
     head = round(start * rate)
-    samples = np.frombuffer(kept, np.float32)[head - lead * rate : round((min(stop, duration) - lead) * rate)]
+    wanted = slice(head - lead * rate, round((min(stop, duration) - lead) * rate))
+    samples = np.frombuffer(kept, np.float32)[wanted]
     if not peaks or not len(samples) or (end or 0) > duration + END_TOLERANCE:
         raise InputError(
             f"{decoder.path}: the stretch from {start:g} to {end or duration:g} s does not lie in the audio, "

@@ -97,7 +97,9 @@ class Timeline(Generic[Sound]):
 
     def __iter__(self) -> Iterator[tuple[int, Frame[Sound]]]:
         shortest, jitter = SHORTEST_GAP * self._rate, _JITTER * self._rate
+        # In samples: the usual lead, the last frame's lead, and how far leads have lately strayed.
         level = previous = spread = 0.0
+        # The frames with timestamps so far, those still to pass before the lead is back, and the last's size.
         seen = excused = length = 0
         while item := self._ahead.popleft() if self._ahead else next(self._source, None):
             lead, frame = item

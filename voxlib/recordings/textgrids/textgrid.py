@@ -13,7 +13,7 @@ import tgt
 from parselmouth.praat import call
 
 from validation.errors import InputError
-from validation.files.disk import atomic
+from validation.files.disk import atomic, reading
 from voxlib.recordings.textgrids.labels import Mark
 from voxlib.recordings.textgrids.textgrid_text import RawGrid, RawTier, parse
 
@@ -96,12 +96,10 @@ def displayed(label: str) -> str:
 
 
 def _read(path: Path) -> RawGrid:
-    try:
+    with reading(path):
         if path.stat().st_size > MAX_MEGABYTES * 1e6:
             raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB. Save the TextGrid alone.")
         data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
     text = _text(data).replace("\r\n", "\n").replace("\r", "\n").lstrip()
     if not text:
         raise InputError(f"{path}: the file is empty. Save the TextGrid again from Praat, or delete it.")
