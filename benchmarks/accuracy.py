@@ -17,7 +17,7 @@ import voxlib
 from benchmarks.material import MODEL, SPEECH
 from validation.folds import assign_folds
 from validation.metrics import cllr
-from voxlib.casework.validating import Validated
+from voxlib.commands.validating import Validated
 from voxlib.systems.registry import SYSTEMS
 
 SEXES = ("male", "female")

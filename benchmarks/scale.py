@@ -4,7 +4,6 @@ import argparse
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,17 +11,15 @@ from benchmarks.material import MODEL, SPEECH, joined
 from benchmarks.processes import cost
 from benchmarks.speed import MALE, VOXLIB
 from voxlib.acoustics.analysis import Analysis
-from voxlib.cache import Arrays
-from voxlib.casework.population.features import Features, Request
-from voxlib.casework.population.matching import match_validation
-from voxlib.casework.population.members import Member, Population, read_population
-from voxlib.casework.settings import PopulationSource, Settings
-from voxlib.casework.trials.lineup import Lineup
-from voxlib.casework.trials.study import Study
+from voxlib.population.features import describe
+from voxlib.population.matching import match_validation
+from voxlib.population.members import Member, Population, read_population
+from voxlib.population.model import PopulationModel
+from voxlib.population.selection import select_systems
+from voxlib.population.settings import PopulationSource, Settings
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
 from voxlib.runner import Runner, one_thread
-from voxlib.systems.protocol import Sample
 
 SESSIONS = sorted((SPEECH / "studio").glob("26-*.opus"))
 
@@ -53,7 +50,7 @@ def growth(work: Path) -> None:
     """Each system's description of a recording, with none of the analysis shared."""
     speech = [load(Recording("", joined(SESSIONS[:1] * n, work / f"{n}.wav"))).speech for n in (1, 1, 10)]
     print("| Describing, CPU time | 40 s | 400 s | Ratio |\n| --- | --- | --- | --- |")
-    for name, system in Lineup.of(Settings(model=MODEL)).systems.items():
+    for name, system in select_systems(Settings(model=MODEL)).systems.items():
         times = []
         for one in speech:  # The first is a warm-up.
             start = time.process_time()
@@ -63,35 +60,6 @@ def growth(work: Path) -> None:
         print(f"| `{name}` | {times[1]:.2f} s | {times[2]:.2f} s | {times[2] / times[1]:.1f} |")
 
 
-class Repeated(Features):
-    """Gives each recording of a made-up population its own copy of a real one's features."""
-
-    def __init__(self, real: Features, originals: dict[str, Member]) -> None:
-        super().__init__(real.settings, real.runner)
-        self.real, self.originals, self.copies = real, originals, dict[str, Sample | str]()
-
-    def _original(self, request: Request) -> Request:
-        member = self.originals[request.surveyed.key]
-        return replace(request, surveyed=member.surveyed)
-
-    def prepare(self, requests: Iterable[Request], runner: Runner | None = None) -> None:
-        self.real.prepare(map(self._original, requests))
-
-    def sample(self, request: Request) -> Sample | str:
-        def copy(arrays: Arrays | None) -> Arrays | None:
-            return arrays and {name: array.copy() for name, array in arrays.items()}
-
-        if (name := next(iter(request.parts))) not in self.copies:
-            real = self.real.sample(self._original(request))
-            own = (
-                real
-                if isinstance(real, str)
-                else Sample(name, copy(real.features), real.speaker, copy(real.as_call))
-            )
-            self.copies[name] = own
-        return self.copies[name]
-
-
 def validate_copies(speakers: int) -> None:
     """Validate all systems on speakers with four studio recordings each, whose features are repeated."""
     runner, settings = (
@@ -99,23 +67,23 @@ def validate_copies(speakers: int) -> None:
         Settings(model=MODEL, questioned_condition="studio", known_condition="studio"),
     )
     real = read_population(PopulationSource(manifest=MALE, where=("condition=studio",)), runner, seed=0)
-    members, originals = [], {}
+    members, originals = [], []
     for number in range(4 * speakers):
         original, name = real.members[number % len(real.members)], str(number)
-        copied = replace(
-            original.surveyed,
-            recording=replace(original.surveyed.recording, name=name),
-            key=name,
-            sha256=name,
-        )
+        recording = replace(original.summary.recording, name=name)
+        copied = replace(original.summary, recording=recording, key=name, sha256=name)
         members.append(Member(copied, str(number // 4), name, original.seed))
-        originals[name] = original
-    study = Study(Population(real.source, members), Lineup.of(settings), Runner(cache=None))
-    vars(study)["features"] = Repeated(Features(settings.acoustics, runner), originals)
+        originals.append(original)
+    population, selection = Population(real.source, members), select_systems(settings)
+    conditions, held = match_validation(population, settings), Runner(cache=None).remembering()
+    for system in selection.systems.values():  # Each made-up recording gets its own copy of real features.
+        wanted = [conditions.request(system, conditions.known, one) for one in originals]
+        describe(wanted, runner)
+        for member, request in zip(members, wanted, strict=True):
+            (name,), (real_name,) = conditions.request(system, conditions.known, member).parts, request.parts
+            held.put(name, {part: array.copy() for part, array in runner.get(real_name).items()})
     with one_thread():
-        study.validation(
-            match_validation(study.population, settings), list(study.lineup.systems)
-        ).assessment.blocks()
+        PopulationModel(population, conditions, selection.systems, settings, held).assessment.blocks()
 
 
 def population(work: Path) -> None:

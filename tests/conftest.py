@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from voxlib.annotation import sphinx_files
 from voxlib.cli.main import main
+from voxlib.synthetic.recordings import make_voices
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -27,6 +28,12 @@ def shared():
     folder = Path(__file__).resolve().parents[2] / "shared"
     require((folder / "oracles").is_dir(), "the reference data in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def voices(tmp_path_factory):
+    """A synthetic population and a case. Tests share these files, so they must not change them."""
+    return make_voices(tmp_path_factory.mktemp("voices"))
 
 
 @pytest.fixture(scope="session")

@@ -13,11 +13,11 @@ import soxr
 import tgt
 import typer
 
-from voxlib.casework.demo.synthetic import make_voices
-from voxlib.casework.settings import Settings, read_settings
 from voxlib.cli.main import app
+from voxlib.population.settings import Settings, read_settings
 from voxlib.recordings.textgrids.inventory import choose_inventory
 from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid
+from voxlib.synthetic.recordings import make_voices
 from voxlib.systems.registry import SYSTEMS
 
 ROOT = Path(__file__).resolve().parents[1]

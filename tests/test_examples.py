@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 
 import voxlib
-from tests.casework.conftest import voices  # noqa: F401
-from voxlib.casework.demo.demonstration import _patterns
+from voxlib.commands.demonstration import _patterns
 
 PACKAGE = Path(voxlib.__file__).parent
 
@@ -28,7 +27,7 @@ def docstrings_with_examples():
 
 
 @pytest.mark.parametrize("docstring", list(docstrings_with_examples()), ids=lambda docstring: docstring.name)
-def test_the_examples_give_what_they_show(docstring, voices, tmp_path, monkeypatch):  # noqa: F811
+def test_the_examples_give_what_they_show(docstring, voices, tmp_path, monkeypatch):
     if all(example.options.get(doctest.SKIP) for example in docstring.examples):
         pytest.skip("the docstring says why its example is not run")
     demo = shutil.copytree(voices.manifest.parent, tmp_path / "demo")

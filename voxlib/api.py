@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from voxlib.casework.given import Given
-    from voxlib.casework.measuring import Measurements
-    from voxlib.casework.settings import Settings
+    from voxlib.commands.inputs import RecordingInput
+    from voxlib.commands.measuring import Measurements
+    from voxlib.population.settings import Settings
     from voxlib.runner import Runner
 
 
 def measure(
-    inputs: "Given | Sequence[Given]",
+    inputs: "RecordingInput | Sequence[RecordingInput]",
     *,
     out: str | Path | None = None,
     settings: "Settings | None" = None,
@@ -57,8 +57,8 @@ def measure(
         >>> print(means["f2"].idxmax())
         i...
     """
-    from voxlib.casework import measuring
-    from voxlib.casework.given import recordings_of, tables_among
+    from voxlib.commands import measuring
+    from voxlib.commands.inputs import recordings_of, tables_among
 
     return measuring.measure(
         recordings_of(inputs, choices),

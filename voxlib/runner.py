@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -93,28 +93,50 @@ def _call(
 
 @dataclass(frozen=True)
 class Runner:
-    """Runs jobs in parallel and keeps their results.
+    """How to work: in how many processes, with which cache, and how to show progress. It changes no number.
 
-    Attributes:
+    Args:
         jobs: the number of processes; by default one per core.
         cache: the cache's folder, or None to compute everything afresh and store nothing.
         scheduler: the address of a Dask scheduler, to run per-recording jobs on its workers.
         progress: whether to show a progress bar on standard error, or a function to call instead. The
             function gets the task's name, the steps done and the steps in all. It is called in this process,
             when a task starts and after each step. An exception that it raises stops the work.
+
+    Examples:
+        >>> def show(task, done, total):
+        ...     print(task, done, total)
+        >>> runner = voxlib.Runner(jobs=1, cache=None, progress=show)
+        >>> measured = voxlib.measure("demo/recordings/questioned.wav", runner=runner)
+        Measuring 0 1
+        Measuring 1 1
     """
 
     jobs: int | None = None
     cache: Path | None = field(default_factory=default_folder)
     scheduler: str | None = None
     progress: bool | Callable[[str, int, int], None] = False
+    _held: dict[str, Arrays] | None = field(default=None, repr=False, compare=False)
+
+    def remembering(self) -> "Runner":
+        """For one run: it also holds every entry in memory, whether or not there is a cache."""
+        return replace(self, _held={})
 
     def get(self, key: str) -> Arrays | None:
-        return Cache(self.cache).get(key) if self.cache else None
+        held = {} if self._held is None else self._held
+        if key not in held and self.cache and (arrays := Cache(self.cache).get(key)) is not None:
+            held[key] = arrays
+        return held.get(key)
 
     def put(self, key: str, arrays: Arrays) -> None:
+        if self._held is not None:
+            self._held[key] = arrays
         if self.cache:
             Cache(self.cache).put(key, arrays)
+
+    def put_all(self, entries: Mapping[str, Arrays]) -> None:
+        for key, arrays in entries.items():
+            self.put(key, arrays)
 
     def through(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
         """The cache's entry, computed in this process and stored first if need be."""

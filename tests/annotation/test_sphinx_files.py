@@ -19,7 +19,7 @@ importlib.metadata.version = lambda name: version("no such library" if name in a
 
 import voxlib.cache, voxlib.cli.main
 assert voxlib.cache.versions()["onnxruntime"] == "not installed"
-for layer in ("annotation", "casework", "systems"):
+for layer in ("annotation", "casework", "commands", "population", "report", "systems"):
     package = importlib.import_module(f"voxlib.{layer}")
     for module in pkgutil.walk_packages(package.__path__, f"voxlib.{layer}."):
         importlib.import_module(module.name)

@@ -12,7 +12,7 @@ from benchmarks.dialogues import make_dialogue
 from voxlib.annotation.alignment import Alignment
 from voxlib.annotation.transcript_turns import from_transcript
 from voxlib.annotation.turns import lettered, write_turns
-from voxlib.casework.report.tempo import tempo
+from voxlib.casework.tempo import tempo
 from voxlib.recordings.detection.activity import Activity
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import contains, intersect, merge, total

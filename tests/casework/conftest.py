@@ -1,14 +1,6 @@
 import pandas as pd
 import pytest
 
-from voxlib.casework.demo.synthetic import make_voices
-
-
-@pytest.fixture(scope="session")
-def voices(tmp_path_factory):
-    """A synthetic population and a case. Tests share these files, so they must not change them."""
-    return make_voices(tmp_path_factory.mktemp("voices"))
-
 
 @pytest.fixture
 def rows(voices):

@@ -12,7 +12,7 @@ from pypdf import PdfReader
 import voxlib
 from validation.files.runs import changed_files, read_audit
 from validation.files.toml_files import read_toml
-from voxlib.casework.case import TEMPLATE, Case
+from voxlib.commands.case import TEMPLATE, Case
 
 SAVED = Path(__file__).with_name("data") / "case-v1"
 SMALL = """reference = "1"
@@ -74,7 +74,7 @@ def test_every_optional_key_of_the_template_is_accepted(tmp_path):
     ],
 )
 def test_a_fault_in_the_case_is_named_before_any_audio_is_read(cli, case, monkeypatch, old, new, message):
-    monkeypatch.setattr("voxlib.casework.evidence.comparison.survey", lambda *_: pytest.fail("read"))
+    monkeypatch.setattr("voxlib.commands.comparing.summarise", lambda *_: pytest.fail("read"))
     (case / "case.toml").write_text(SMALL.replace(old, new, 1), encoding="utf-8")
     done = cli("case", "run", case)
     assert done.status == 2
@@ -107,14 +107,15 @@ def test_a_saved_version_1_case_from_windows_runs_and_prints_its_wording(voices,
 
 def test_a_rerun_keeps_to_its_systems_and_says_what_changed(case, monkeypatch, shared):
     first = run(case)
-    assert "neural" in first.lineup.absent
+    assert "neural" in first.selection.absent
 
     network = (shared / "models/campplus.onnx", "a" * 64)
-    monkeypatch.setattr("voxlib.casework.trials.lineup.find_model", lambda *_: network)
+    monkeypatch.setattr("voxlib.population.selection.find_model", lambda *_: network)
     (case / "case.toml").write_text(SMALL.replace("end = 3", "end = 2", 1), encoding="utf-8")
     second = run(case)
-    assert list(second.lineup.systems) == list(first.lineup.systems)
-    assert "keeps to the systems of its earlier run" in second.lineup.absent["neural"]
+    assert list(second.selection.systems) == list(first.selection.systems)
+    assert second.selection.absent["neural"].code == "not_in_earlier_run"
+    assert "keeps to the systems of its earlier run" in read_audit(case / "results")["absent"]["neural"]
     changes = "\n".join(second.changes)
     assert "questioned.end was 3.0, is 2.0" in changes
     assert "case.toml has changed" in changes

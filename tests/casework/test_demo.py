@@ -10,7 +10,7 @@ import pytest
 from pypdf import PdfReader
 
 from validation.files.runs import read_audit
-from voxlib.casework.demo import demonstration
+from voxlib.commands import demonstration
 
 
 def test_the_demo_runs_twice_without_a_network_and_the_api_examples_run_on_it(cli, tmp_path, monkeypatch):

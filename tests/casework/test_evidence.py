@@ -9,15 +9,16 @@ import pytest
 import soundfile
 import soxr
 
-from voxlib.casework.evidence.comparison import answer
-from voxlib.casework.evidence.territory import EDGE_LIMIT
-from voxlib.casework.population.views import View
-from voxlib.casework.settings import PopulationSource, Settings
+from voxlib.commands.comparing import answer
+from voxlib.population.outliers import EDGE_LIMIT
+from voxlib.population.settings import PopulationSource, Settings
+from voxlib.population.treatment import Treatment
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording
 from voxlib.recordings.reading import load
 from voxlib.recordings.simulation import CONDITIONS, simulate
 from voxlib.recordings.spans import total
 from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid, write_tiers
+from voxlib.report.reasons import words_for
 from voxlib.runner import Runner
 
 
@@ -37,7 +38,7 @@ def weigh(voices):
     ):
         asked = [(recording(questioned), [recording(one) for one in known])]
         source = PopulationSource(manifest=manifest, exclude_speakers=without)
-        return answer(asked, source, Settings(**settings), Runner(), detailed=True).findings[0]
+        return answer(asked, source, Settings(**settings), Runner(), detailed=True)[0].findings[0]
 
     return find
 
@@ -93,17 +94,17 @@ def test_the_spelling_of_labels_leaves_the_lr_as_it_was(weigh, voices, tmp_path)
 
 def test_without_a_textgrid_the_validation_is_of_the_systems_that_ran(weigh, voices, tmp_path):
     finding = weigh(tmp_path / shutil.copy(voices.questioned, tmp_path / "bare.wav"))
-    assert finding.outcomes["phonemes"].reason == "bare.wav: no TextGrid"
-    assert finding.validation.systems == ["pitch", "stationary", "long-term-formants", "gmm-ubm"]
+    assert words_for(finding.outcomes["phonemes"].reason) == "bare.wav: no TextGrid"
+    assert list(finding.validation.systems) == ["pitch", "stationary", "long-term-formants", "gmm-ubm"]
     assert finding.log10_lr is not None
 
 
 def test_a_short_recording_is_calibrated_on_no_more_speech_than_it_has(weigh, voices):
     finding = weigh(recording(voices.questioned, end=7), systems="pitch")
-    match = finding.validation.match
-    assert match.questioned.seconds == 5 <= finding.question.questioned.quality.net_speech
-    assert match.known.seconds is None
-    cut = View(WIDE, seconds=5).of(load(recording(voices.known[0])).speech)
+    conditions = finding.validation.conditions
+    assert conditions.questioned.seconds == 5 <= finding.question.questioned.quality.net_speech
+    assert conditions.known.seconds is None
+    cut = Treatment(WIDE, seconds=5).of(load(recording(voices.known[0])).speech)
     assert total(cut.spoken) == pytest.approx(5, abs=0.3)
     assert cut.vowels[-1].end <= cut.spans[-1, 1]
 
@@ -113,14 +114,14 @@ def test_two_marked_vowels_are_calibrated_on_those_two(weigh, voices, tmp_path):
         voices.questioned, tmp_path / "two.TextGrid", lambda text: text * (text in ("ɪ", "ə"))
     )
     finding = weigh(sparse, systems="dual-target")
-    quota = dict(finding.validation.match.questioned.vowels)
+    quota = dict(finding.validation.conditions.questioned.vowels)
     assert set(quota) == {"ɪ", "ə"}
     assert all(seconds <= finding.question.questioned.vowels[ipa] for ipa, seconds in quota.items())
     assert (
         finding.validation.assessment.result()["cllr"]
         > weigh(systems="dual-target").validation.assessment.result()["cllr"]
     )
-    kept = View(WIDE, vowels=(("ɪ", 0.2),)).of(load(recording(voices.known[0])).speech).vowels
+    kept = Treatment(WIDE, vowels=(("ɪ", 0.2),)).of(load(recording(voices.known[0])).speech).vowels
     assert {vowel.ipa for vowel in kept} == {"ɪ"}
     assert sum(vowel.end - vowel.start for vowel in kept) == pytest.approx(0.2, abs=0.06)
 
@@ -132,8 +133,8 @@ def test_a_call_is_simulated_on_a_studio_population_or_refused(weigh, voices, tm
     soundfile.write(tmp_path / "call.wav", call.samples, call.rate)
     finding = weigh(tmp_path / "call.wav", systems="gmm-ubm", folds=4)
     assert finding.band == TELEPHONE
-    assert finding.validation.match.questioned.simulated.codec == "GSM610"
-    assert finding.validation.match.known.simulated is None
+    assert finding.validation.conditions.questioned.simulated.codec == "GSM610"
+    assert finding.validation.conditions.known.simulated is None
     assert "simulation is off" in weigh(tmp_path / "call.wav", simulate=False).unsuitable
 
 

@@ -3,23 +3,25 @@
 import numpy as np
 import pytest
 
-from voxlib.casework.population.matching import match_validation
-from voxlib.casework.population.members import read_population
-from voxlib.casework.settings import PopulationSource, Settings
-from voxlib.casework.trials import design
-from voxlib.casework.trials.design import Pairs, Trials
-from voxlib.casework.trials.lineup import Lineup
-from voxlib.casework.trials.scoring import Material, case_fits, fit_prefix, jobs_for
-from voxlib.casework.trials.study import Study
-from voxlib.casework.validating import validate
+from voxlib.commands.validating import validate
+from voxlib.population.matching import match_validation
+from voxlib.population.members import read_population
+from voxlib.population.model import PopulationModel
+from voxlib.population.scoring import Cohort, case_fits, scoring_jobs
+from voxlib.population.selection import select_systems
+from voxlib.population.settings import PopulationSource, Settings
+from voxlib.population.trials import Pairs, Trials
 from voxlib.runner import Runner
 from voxlib.systems.protocol import Sample, System
 
 
-def study_of(manifest, **settings):
+def model_of(manifest):
     population = read_population(PopulationSource(manifest=manifest), Runner(), seed=0)
-    study = Study(population, Lineup.of(Settings(**settings)), Runner())
-    return study, match_validation(population, study.settings)
+    selection = select_systems(Settings())
+    conditions = match_validation(population, selection.settings)
+    return PopulationModel(
+        population, conditions, selection.systems, selection.settings, Runner().remembering()
+    )
 
 
 def test_with_speakers_shuffled_among_sessions_cllr_is_about_1(voices, rows, saved):
@@ -32,20 +34,17 @@ def test_with_speakers_shuffled_among_sessions_cllr_is_about_1(voices, rows, sav
 
 
 def test_replacing_a_folds_recordings_leaves_the_fit_that_scores_it_unchanged(voices, rows, saved):
-    study, match = study_of(voices.manifest)
-    names, folds = list(study.lineup.systems), study.pairs(match).folds
-    in_fold = rows.index[rows["speaker"].map(folds) == 0]
+    model = model_of(voices.manifest)
+    in_fold = rows.index[rows["speaker"].map(model.design.pairs.folds) == 0]
     rows.loc[in_fold[:3], "audio"] = [str(path) for path in (voices.questioned, *voices.known)]
-    before, after = study.scores(match, names), study_of(saved(rows))[0].scores(match, names)
-
-    def fit(entry, without):
-        return {key: array for key, array in entry.items() if key.startswith(fit_prefix(without))}
-
-    for name in names:
-        assert len(fit(before[name], (0, 1))) > 1
-        np.testing.assert_equal(fit(after[name], (0, 1)), fit(before[name], (0, 1)))
+    changed = model_of(saved(rows))
+    assert len(model.fitted) == 7
+    for name, before in model.fitted.items():
+        after = changed.fitted[name]
+        assert before.fits[0, 1]
+        np.testing.assert_equal(after.fits[0, 1], before.fits[0, 1])
         with pytest.raises(AssertionError):
-            np.testing.assert_equal(fit(after[name], (2, 3)), fit(before[name], (2, 3)))
+            np.testing.assert_equal(after.fits[2, 3], before.fits[2, 3])
 
 
 class Witness(System):
@@ -68,17 +67,17 @@ class Witness(System):
 
 @pytest.mark.parametrize(("folds", "most_pairs"), [(8, 10**6), (4, 2000), (6, 10**6)])
 def test_every_pair_is_scored_once_by_a_like_fit_without_its_speakers(voices, monkeypatch, folds, most_pairs):
-    monkeypatch.setattr(design, "MOST_PAIRS", most_pairs)
-    members = study_of(voices.manifest)[0].population.members
+    monkeypatch.setattr("voxlib.population.trials.MOST_PAIRS", most_pairs)
+    members = model_of(voices.manifest).population.members
     pairs = Pairs.of(members, members, folds=folds, seed=0)
     assert pairs.sampled == (most_pairs == 2000)
     samples = [Sample("", {}, one.speaker) for one in members]
-    done = [
-        job.run()
-        for job in jobs_for(Material(Witness(Settings()), samples, samples, pairs.folds), pairs, folds)
-    ]
-    assert sorted(np.concatenate([part["pairs"] for part in done])) == list(range(len(pairs.rows)))
-    assert set(np.concatenate([part["scores"] for part in done])) == {-(24 - 2 * 24 // folds)}
+    jobs = scoring_jobs(Cohort(Witness(Settings()), samples, samples, pairs.folds), pairs, folds)
+    positions, scores = map(
+        np.concatenate, zip(*(part for job in jobs for part in job().scores), strict=True)
+    )
+    assert sorted(positions) == list(range(len(pairs.rows)))
+    assert set(scores) == {-(24 - 2 * 24 // folds)}
     sessions = np.unique([one.speaker for one in members], return_counts=True)[1]
     assert Trials.of(pairs, 1, both_ways=True).same.sum() == (sessions * (sessions - 1)).sum()
 
@@ -89,7 +88,7 @@ def test_each_fold_is_unknown_to_the_fit_that_scores_it_against_a_case(folds):
 
 
 def test_a_model_of_several_sessions_never_holds_the_questioned_one(voices):
-    members = study_of(voices.manifest)[0].population.members
+    members = model_of(voices.manifest).population.members
     trials = Trials.of(Pairs.of(members, members, folds=8, seed=0), 2, both_ways=True)
     # Three speakers have three sessions and one model for each; three have four, and two for each.
     assert trials.same.sum() == 3 * 3 + 3 * 4 * 2

@@ -14,7 +14,7 @@ from scipy import signal
 
 from validation.errors import InputError
 from voxlib.acoustics.settings import AcousticSettings
-from voxlib.casework import measuring
+from voxlib.commands import measuring
 from voxlib.recordings.model import Recording
 from voxlib.runner import Runner
 

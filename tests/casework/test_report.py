@@ -12,14 +12,14 @@ from pypdf import PdfReader
 import voxlib
 from validation.report.blocks import Charts, Table, Text
 from validation.report.pdf import write_pdf
-from voxlib.casework.particulars import Particulars
-from voxlib.casework.report.case import case_report
-from voxlib.casework.report.exhibits import read_exhibits
-from voxlib.casework.report.limitations import limitations
-from voxlib.casework.report.tempo import tempo
+from voxlib.casework.case_file import CaseDetails
+from voxlib.casework.exhibits import measure_exhibits
+from voxlib.casework.tempo import tempo
 from voxlib.recordings.model import Vowel
 from voxlib.recordings.textgrids.marks import Marks
 from voxlib.recordings.textgrids.tiers import Label
+from voxlib.report.case import case_report
+from voxlib.report.limitations import limitations
 
 PITCH = voxlib.Settings(systems=["pitch"])
 
@@ -31,7 +31,9 @@ def compare(questioned, known, population, settings=PITCH):
 
 
 def report(comparison):
-    return case_report(comparison, Particulars(), read_exhibits(comparison, voxlib.Runner(1)))
+    acoustics = comparison.selection.settings.acoustics
+    exhibits = measure_exhibits(comparison.questions, [], {}, acoustics, voxlib.Runner(1))
+    return case_report(comparison, CaseDetails(), exhibits)
 
 
 def table(made, title):
@@ -141,7 +143,7 @@ def test_speaking_rate_and_pauses_by_hand():
 
 
 def test_a_result_limited_at_the_populations_edge_says_so(voices, monkeypatch):
-    monkeypatch.setattr("voxlib.casework.evidence.weighing.at_edge", lambda *_: True)
+    monkeypatch.setattr("voxlib.casework.weighing.at_edge", lambda *_: True)
     found = compare(voices.questioned, voices.known, voices.manifest)
     assert 10 ** found.statements[0].interval[1] == pytest.approx(5)
     assert "limited to at most 5." in " ".join(limitations(found))

@@ -19,8 +19,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voxlib.cache import Cache, key
-from voxlib.casework.settings import Settings
-from voxlib.casework.validating import validate
+from voxlib.commands.validating import validate
+from voxlib.population.settings import Settings
 from voxlib.runner import Runner
 
 ARRAYS = {"numbers": np.arange(50.0), "word": np.array("ɔ")}

@@ -6,9 +6,9 @@ import pytest
 import soundfile
 
 import voxlib
-from voxlib.casework.population.members import Unused, read_population
-from voxlib.casework.report.limitations import limitations
+from voxlib.population.members import Unused, read_population
 from voxlib.recordings.fingerprint import likely_copies
+from voxlib.report.limitations import limitations
 
 ONE = voxlib.Runner(jobs=1)
 
@@ -90,6 +90,6 @@ def test_a_manifest_without_sessions_gives_a_case_no_lr(compare, rows, saved, co
 def test_rows_without_a_session_give_no_same_speaker_trial(rows, saved):
     rows = rows[:6].assign(session=["1", "", "", "", "1", "2"])
     population = read_population(voxlib.PopulationSource(manifest=saved(rows)), ONE, seed=0)
-    assert [one.surveyed.name for one in population.unused(Unused.NO_SESSION)] == [rows["audio"][1]]
+    assert [one.summary.name for one in population.unused(Unused.NO_SESSION)] == [rows["audio"][1]]
     sessions = pd.DataFrame([(one.speaker, one.session) for one in population.members if not one.unused])
     assert sessions.groupby(0)[1].nunique().to_dict() == {"S01": 1, "S02": 1, "S03": 2}

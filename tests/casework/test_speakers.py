@@ -9,11 +9,11 @@ import soundfile
 from pypdf import PdfReader
 
 import voxlib
-from voxlib.casework.population.members import Unused, read_population
-from voxlib.casework.report.limitations import limitations
+from voxlib.population.members import Unused, read_population
 from voxlib.recordings.manifests.manifest import read_manifest
 from voxlib.recordings.spans import covered, merge, total
 from voxlib.recordings.textgrids.textgrid import read_textgrid, write_tiers
+from voxlib.report.limitations import limitations
 
 QUICK = ("--systems", "pitch", "--jobs", "1")
 RATE = 16000

@@ -6,11 +6,11 @@ import parselmouth
 import pytest
 
 from validation.errors import InputError
-from voxlib.casework.demo.synthetic import make_voices
-from voxlib.casework.demo.voice import COLOURED_AT, RATE, SHIFTED_AT, VOWELS, Voice, personalise, speak
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
 from voxlib.runner import Runner
+from voxlib.synthetic.recordings import make_voices
+from voxlib.synthetic.voice import COLOURED_AT, RATE, SHIFTED_AT, VOWELS, Voice, personalise, speak
 
 SMALL = {"speakers": 8, "seconds": 3.0}
 PLAIN = Voice(

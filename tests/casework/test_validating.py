@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from validation.metrics import cllr
-from voxlib.casework.settings import Settings
-from voxlib.casework.validating import SET_FILE, validate
+from voxlib.commands.validating import SET_FILE, validate
+from voxlib.population.settings import Settings
 from voxlib.runner import Runner
 
 QUICK = ("--systems", "pitch")

@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from tests.praat.screen import open_screen
-from voxlib.casework.demo.synthetic import make_voices
 from voxlib.praat.install import WORK, install
 from voxlib.runner import Runner
+from voxlib.synthetic.recordings import make_voices
 
 #: Every path in these tests holds this. Praat, a shell or cmd.exe would each read something into it.
 AWKWARD = "Žodis \"ə\" it's 'plugin$' $HOME %PATH% `x`"

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from voxlib.casework.running import compare
-from voxlib.casework.settings import read_settings
+from voxlib.commands.comparing import compare
+from voxlib.population.settings import read_settings
 from voxlib.runner import Runner
 
 NO_CHOICES = (0, 0, *[""] * 8)

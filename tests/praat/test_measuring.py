@@ -13,7 +13,7 @@ from parselmouth.praat import call
 from pypdf import PdfReader
 
 from validation.files.runs import changed_files, read_audit
-from voxlib.casework.measuring import measure
+from voxlib.commands.measuring import measure
 from voxlib.praat.exchange import write_table
 from voxlib.recordings.model import Recording
 

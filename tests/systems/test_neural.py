@@ -8,10 +8,11 @@ import pytest
 from validation.errors import InputError
 from validation.metrics import eer
 from voxlib.acoustics.embedding import embed, open_network
-from voxlib.casework.settings import Settings
-from voxlib.casework.trials.lineup import Lineup
+from voxlib.population.selection import select_systems
+from voxlib.population.settings import Settings
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import load
+from voxlib.report.reasons import words_for
 from voxlib.systems import network_file
 from voxlib.systems.protocol import Sample, Training
 from voxlib.systems.vectors import fit_back_end, score_vectors, unit
@@ -75,21 +76,21 @@ def hub(monkeypatch, tmp_path):
 
 
 def test_a_fetched_network_joins_the_default_systems(hub, cli):
-    assert "voxlib model fetch" in Lineup.of(Settings()).absent["neural"]
+    assert "voxlib model fetch" in words_for(select_systems(Settings()).absent["neural"])
     with pytest.raises(InputError, match="neural cannot run"):
-        Lineup.of(Settings(systems="pitch,neural"))
+        select_systems(Settings(systems="pitch,neural"))
     hub.content = b"network"
     assert cli("model", "fetch").status == 0
-    pinned = Lineup.of(Settings()).settings
+    pinned = select_systems(Settings()).settings
     assert "neural" in pinned.systems
     assert pinned.model_sha256 == network_file.SHA256
 
     network_file.fetched_path().write_bytes(b"another")
     with pytest.raises(InputError, match="should have"):
-        Lineup.of(Settings())
+        select_systems(Settings())
     network_file.fetched_path().unlink()
     with pytest.raises(InputError, match="neural cannot run"):
-        Lineup.of(pinned)
+        select_systems(pinned)
 
 
 @pytest.mark.parametrize(("content", "message"), [(b"damaged", "SHA-256"), (None, "--model")])

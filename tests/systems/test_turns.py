@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 
 from voxlib.acoustics.analysis import Analysis
-from voxlib.casework.population.views import View
-from voxlib.casework.settings import Settings
-from voxlib.casework.trials.lineup import Lineup
+from voxlib.population.selection import select_systems
+from voxlib.population.settings import Settings
+from voxlib.population.treatment import Treatment
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording
 from voxlib.recordings.reading import load
 from voxlib.recordings.simulation import CONDITIONS
 
 
-@pytest.mark.parametrize("view", [View(WIDE), View(TELEPHONE, replace(CONDITIONS["call"], codec=None))])
+@pytest.mark.parametrize(
+    "view", [Treatment(WIDE), Treatment(TELEPHONE, replace(CONDITIONS["call"], codec=None))]
+)
 def test_whoever_speaks_between_the_turns(shared, view):
     suspect, interviewer = (
         load(Recording("", shared / f"speech/studio/{name}.opus", end=12)).speech
@@ -25,7 +27,7 @@ def test_whoever_speaks_between_the_turns(shared, view):
     interrupted = replace(alone, samples=alone.samples.copy())
     interrupted.between(4.02, 7.98)[:] = interviewer.between(4.02, 7.98)
     analyses = [Analysis(view.of(speech)) for speech in (alone, interrupted)]
-    for name, system in Lineup.of(Settings(model=shared / "models/campplus.onnx")).systems.items():
+    for name, system in select_systems(Settings(model=shared / "models/campplus.onnx")).systems.items():
         first, second = map(system.describe, analyses)
         for part, array in first.items():
             if array.dtype.kind == "f":

@@ -1,1 +1,1 @@
-"""Populations, trials, cases, their reports and their audit trail."""
+"""A case: screening its recordings, and weighing them with a population's model. Numbers and codes only."""

@@ -19,7 +19,7 @@ CaseFolder = Annotated[Path, Argument(metavar="DIR", help="The case's folder.")]
 @case.command()
 def new(folder: CaseFolder) -> None:
     """Write a commented case.toml to fill in."""
-    from voxlib.casework.case import new_case
+    from voxlib.commands.case import new_case
 
     typer.echo(f"Wrote {new_case(folder)}. Fill it in with a text editor, then run: voxlib case run {folder}")
 
@@ -32,7 +32,7 @@ def run(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run a case, and write its report to DIR/results. Earlier runs are kept."""
-    from voxlib.casework.case import RESULTS, case_file, run_case
+    from voxlib.commands.case import RESULTS, case_file, run_case
 
     comparison = run_case(folder, runner=options.runner(jobs, cache, scheduler))
     conclude(comparison, case_file(folder).with_name(RESULTS))
@@ -46,7 +46,7 @@ def verify(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Check a run's hashes, recompute it without the cache, and name whatever differs."""
-    from voxlib.casework import verifying
+    from voxlib.commands import verifying
 
     verification = verifying.verify(folder, model=model, runner=options.runner(jobs, scheduler=scheduler))
     for line in verification.lines:
@@ -61,7 +61,7 @@ def demo(
     cache: options.CacheFolder = None,
 ) -> None:
     """Make synthetic voices, validate on them and run a case. Needs no network."""
-    from voxlib.casework.demo import demonstration
+    from voxlib.commands import demonstration
 
     for line in demonstration.demo(folder, runner=options.runner(jobs, cache)).lines:
         typer.echo(line)

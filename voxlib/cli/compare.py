@@ -10,7 +10,7 @@ from validation.errors import InputError, UnsuitableError
 from voxlib.cli import options
 
 if TYPE_CHECKING:
-    from voxlib.casework.evidence.comparison import Comparison
+    from voxlib.report.comparison import Comparison
 
 app = typer.Typer()
 
@@ -61,8 +61,8 @@ def compare(
         raise InputError("--pairs, --where and --exclude-speaker need a population. Give --population.")
     if pairs and (questioned_turn or known_turn):
         raise InputError(f"{pairs}: give each side's turn in the columns questioned_turn and known_turn.")
-    from voxlib.casework import running
-    from voxlib.casework.settings import PopulationSource, read_settings
+    from voxlib.commands import comparing
+    from voxlib.population.settings import PopulationSource, read_settings
 
     rows = {"where": where, "exclude_speakers": exclude_speaker}
     shared: dict[str, Any] = {
@@ -87,18 +87,18 @@ def compare(
         "inputs": [settings] if settings else [],
     }
     if pairs:
-        findings = running.compare_pairs(pairs, **shared).findings
+        findings = comparing.compare_pairs(pairs, **shared).findings
         refused = sum(bool(finding.unsuitable) for finding in findings)
         typer.echo(f"Pairs: {len(findings)}, of which unsuitable for comparison: {refused}.")
         typer.echo(f"Each pair's LRs or reason: {out / 'trials.csv'}\nReport: {out / 'report.pdf'}")
     else:
-        conclude(running.compare(questioned or [], known or [], **shared), out)
+        conclude(comparing.compare(questioned or [], known or [], **shared), out)
 
 
 def conclude(comparison: "Comparison", out: Path) -> None:
     """Print a case's findings, and exit with status 3 if any of its material is unsuitable."""
-    from voxlib.casework.listening import drafts_of
-    from voxlib.casework.summary import lines
+    from voxlib.report.listening import drafts_of
+    from voxlib.report.summary import lines
 
     drafts = [f"Draft of the turns in {one.name}: {out / name}" for one, name in drafts_of(comparison)]
     for line in (*lines(comparison), *drafts, f"Report: {out / 'report.pdf'}"):

@@ -23,14 +23,14 @@ def inspect(
     inventory: options.Inventory = None,
 ) -> None:
     """Show each recording's format, hash, speech, voices, noise, band and vowels."""
-    from voxlib.casework import inspection
+    from voxlib.commands import inspecting
     from voxlib.recordings.manifests.manifest import gather
 
     choices = {"channel": channel, "tier": tier, "turn": turn, "inventory": inventory}
     entries, problems = [], []
     for recording in gather(audio, choices=choices):
         try:
-            result = inspection.inspect(recording, model=model)
+            result = inspecting.inspect(recording, model=model)
         except InputError as error:
             problems.append(str(error))
             continue

@@ -9,7 +9,18 @@ from typing import Annotated
 import typer
 
 from validation.errors import InputError, UnsuitableError
-from voxlib.cli import annotate, case, compare, evaluate, measure, praat, recordings, storage, validate
+from voxlib.cli import (
+    annotate,
+    case,
+    compare,
+    evaluate,
+    inspect,
+    measure,
+    praat,
+    recordings,
+    storage,
+    validate,
+)
 from voxlib.version import __version__
 
 app = typer.Typer(
@@ -20,7 +31,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for module in (recordings, annotate, measure, compare, validate, evaluate, case, praat, storage):
+for module in (inspect, recordings, annotate, measure, compare, validate, evaluate, case, praat, storage):
     app.add_typer(module.app)
 
 

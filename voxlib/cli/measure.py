@@ -31,12 +31,12 @@ def measure(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure pitch, and the formants of the marked vowels, into CSV files and a workbook."""
-    from voxlib.casework import measuring
+    from voxlib.commands import measuring
     from voxlib.recordings.manifests.manifest import gather, is_table
 
     acoustics, read = None, [Path(given) for given in inputs if is_table(given)]
     if settings:
-        from voxlib.casework.settings import read_settings
+        from voxlib.population.settings import read_settings
 
         acoustics, read = read_settings(settings).acoustics, [*read, settings]
     choices = {"channel": channel, "tier": tier, "turn": turn, "inventory": inventory}

@@ -6,10 +6,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from voxlib.cli import inspect, options
+from voxlib.cli import options
 
 app = typer.Typer()
-app.add_typer(inspect.app)
 
 
 @app.command()

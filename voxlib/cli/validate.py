@@ -41,8 +41,8 @@ def validate(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure how valid and precise the likelihood ratios are on a population."""
-    from voxlib.casework import validating
-    from voxlib.casework.settings import read_settings
+    from voxlib.commands import validating
+    from voxlib.population.settings import read_settings
 
     found = validating.read_set(source)
     rows = {"where": where, "exclude_speakers": exclude_speaker}

@@ -11,8 +11,6 @@ from voxlib.praat.marking import write_manifest
 from voxlib.praat.session import Session, latest_audit, open_file
 
 _REPORTS = ("report.pdf", "results/report.pdf", "review.pdf")
-#: Where a refusal for several voices leaves its draft of each side's turns, among the results.
-_DRAFTS = {"questioned": "speech/Q-turns.TextGrid", "known": "speech/K-turns.TextGrid"}
 _TURNS_IN_PRAAT = (
     "1. Select the sound with its TextGrid, and choose voxlib > Draft turns.\n"
     "2. Open the sound with the new TextGrid. Hear and correct the turns with the menu Interval.\n"
@@ -45,10 +43,12 @@ def compare(session: Session) -> None:
 
 def _ask_for_turns(session: Session, out: Path) -> None:
     """If the run was refused for several voices, give the next steps in Praat, not those for a terminal."""
-    outputs = read_audit(out)["outputs"]
+    from voxlib.report.listening import draft_name
+
+    outputs, drafts = read_audit(out)["outputs"], {"questioned": draft_name("Q"), "known": draft_name("K")}
     if found := [
         f"The {side} sound, {received.name}, seems to hold several voices. Draft turns: {out / draft}"
-        for (side, draft), received in zip(_DRAFTS.items(), session.received, strict=True)
+        for (side, draft), received in zip(drafts.items(), session.received, strict=True)
         if draft in outputs
     ]:
         rule = "Only one person's speech may be compared, so choose that person's turns:"

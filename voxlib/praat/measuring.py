@@ -7,7 +7,7 @@ from textwrap import fill
 import pandas as pd
 
 from voxlib.acoustics.flags import MEANINGS
-from voxlib.casework import measuring
+from voxlib.commands import measuring
 from voxlib.praat.exchange import Columns
 from voxlib.praat.objects import Received
 from voxlib.praat.session import Session

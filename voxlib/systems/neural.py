@@ -8,7 +8,6 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.embedding import embed
 from voxlib.cache import Arrays
 from voxlib.recordings.spans import total
-from voxlib.systems.network_file import HOW_TO_GET
 from voxlib.systems.protocol import Floats, Sample, System, Training, Unusable, UnusableError
 from voxlib.systems.vectors import fit_back_end, score_vectors
 
@@ -26,10 +25,6 @@ class Neural(System):
     @property
     def options(self) -> dict[str, object]:
         return {"model": self.settings.model_sha256}
-
-    @property
-    def missing(self) -> str:
-        return "" if self.settings.model else f"it needs the speaker network: {HOW_TO_GET}"
 
     def describe(self, analysis: Analysis) -> Arrays:
         assert self.settings.model and self.settings.model_sha256

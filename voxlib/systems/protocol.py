@@ -106,11 +106,6 @@ class System(ABC):
         """Whether, against a call, it wants each clean known recording as a simulated call too."""
         return False
 
-    @property
-    def missing(self) -> str:
-        """What it lacks to run at all, and how to get that; or an empty string."""
-        return ""
-
     @abstractmethod
     def describe(self, analysis: Analysis) -> Arrays:
         """Compute the features of one recording. They are cached.

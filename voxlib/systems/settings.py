@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from voxlib.acoustics.settings import AcousticSettings
+
 
 class SystemSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -18,3 +20,4 @@ class SystemSettings(BaseModel):
     mvkd: Literal["shrunk", "published"] = "shrunk"
     #: `published` is the recipe of Morrison et al. 2010.
     gmm_recipe: Literal["supervector", "published"] = "supervector"
+    acoustics: AcousticSettings = AcousticSettings()

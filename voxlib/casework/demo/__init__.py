@@ -1,1 +1,0 @@
-"""Synthetic voices, and the demo that runs on them."""

@@ -1,0 +1,117 @@
+"""From questions to evidence: screen each pair, match its conditions, measure its recordings and weigh it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+
+from voxlib.casework.evidence import Evidence
+from voxlib.casework.exhibits import Exhibit, measure_exhibits
+from voxlib.casework.screening import Question, Screen
+from voxlib.casework.weighing import describe_alike, refused, weigh_alike
+from voxlib.population.features import FeatureRequest, describe, undescribed
+from voxlib.population.matching import CaseSides, ConditionMatcher, MatchedConditions, without_population
+from voxlib.population.members import Population
+from voxlib.population.model import PopulationModel
+from voxlib.population.reasons import RefusedError
+from voxlib.population.selection import SystemSelection
+from voxlib.runner import Runner
+from voxlib.systems.protocol import System
+from voxlib.systems.registry import SENTINEL
+
+#: The most questioned recordings whose scores against all their known recordings form one matrix.
+_MOST_ROWS = 64
+
+
+def examine(
+    questions: Sequence[Question],
+    population: Population | None,
+    selection: SystemSelection,
+    runner: Runner,
+    *,
+    detailed: bool,
+    for_report: bool,
+) -> tuple[list[Evidence], list[Exhibit]]:
+    """The evidence on each question. Without a population it has descriptive figures and no LR.
+
+    Only `detailed` evidence has its context and the systems' features. `for_report` also measures the
+    exhibits that a case's report shows, while their recordings are open.
+    """
+    settings, runner = selection.settings, runner.remembering()
+    systems = {name: one for name, one in selection.systems.items() if population or one.descriptive}
+    if population:
+        systems.setdefault(SENTINEL.name, SENTINEL(settings))
+    own_targets = population is not None and settings.target_scores == "suspect"
+
+    evidence, alike = {}, defaultdict[MatchedConditions, dict[int, Question]](dict)
+    screen = Screen(population, questions, drafts=for_report, own_targets=own_targets)
+    match = population and ConditionMatcher(population, settings)
+    for number, question in enumerate(questions):
+        try:
+            question = screen(question)
+            conditions = (
+                match(question.questioned, question.known)
+                if match
+                else without_population(question.recordings)
+            )
+            alike[conditions][number] = question
+        except RefusedError as error:
+            evidence[number] = refused(question, selection, error.reason)
+    batches = [
+        (conditions, batch, _requests(conditions, batch, systems, own_targets))
+        for conditions, own in alike.items()
+        for batch in _batches(own, 1 if own_targets else _MOST_ROWS)
+    ]
+
+    wanted = [one for *_, own in batches for sides in own.values() for side in sides for one in side.values()]
+    measuring = runner.frugal(max(one.longest for one in questions) if detailed else 0)
+    exhibits = []
+    if for_report:
+        bands = [(one, conditions.band) for conditions, own in alike.items() for one in own.values()]
+        pending = undescribed(wanted, runner)
+        exhibits = measure_exhibits(questions, bands, pending, settings.acoustics, measuring)
+    describe(wanted, measuring)
+
+    @cache
+    def model_of(conditions: MatchedConditions, names: tuple[str, ...]) -> PopulationModel:
+        assert population
+        return PopulationModel(
+            population, conditions, {name: systems[name] for name in names}, settings, runner
+        )
+
+    for conditions, batch, requests in batches:
+        samples = {
+            name: CaseSides(*({key: one.sample(runner) for key, one in side.items()} for side in sides))
+            for name, sides in requests.items()
+        }
+        if population:
+            evidence |= weigh_alike(
+                batch, samples, partial(model_of, conditions), selection, detailed=detailed
+            )
+        else:
+            evidence |= describe_alike(batch, samples, conditions.band, selection)
+    return [evidence[number] for number in range(len(questions))], exhibits
+
+
+def _batches(questions: Mapping[int, Question], size: int) -> Iterator[dict[int, Question]]:
+    """The questions of `size` distinct questioned recordings at a time."""
+    batches: dict[int, dict[int, Question]] = defaultdict(dict)
+    rows: dict[str, int] = {}
+    for number, question in questions.items():
+        row = rows.setdefault(question.questioned.key, len(rows))
+        batches[row // size][number] = question
+    yield from batches.values()
+
+
+def _requests(
+    conditions: MatchedConditions,
+    questions: Mapping[int, Question],
+    systems: Mapping[str, System],
+    own_targets: bool,
+) -> dict[str, CaseSides[FeatureRequest]]:
+    """What each system needs of these questions' recordings."""
+    questioned = list(dict.fromkeys(one.questioned for one in questions.values()))
+    known = list(dict.fromkeys(each for one in questions.values() for each in one.known))
+    return {
+        name: conditions.case_requests(system, questioned, known, own_targets=own_targets)
+        for name, system in systems.items()
+    }

@@ -1,1 +1,0 @@
-"""The relevant population: its recordings, and how they are made like a case's."""

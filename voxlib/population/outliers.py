@@ -1,0 +1,83 @@
+"""Whether a voice lies so far outside the population that its LR would be an extrapolation.
+
+Two voices that are both unlike everyone in the population look like each other, whoever spoke.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from validation.arrays import Floats
+from voxlib.cache import Arrays
+from voxlib.population.reasons import Code, Reason
+from voxlib.population.scoring import Samples
+from voxlib.systems.protocol import Sample, System
+from voxlib.systems.registry import SENTINEL
+
+#: A recording's strangeness is the number of standard deviations by which it lies farther from the centre of
+#: the population than the usual member does. Above this it gets no LR.
+OUTSIDE = 4.5
+#: A pair is at the population's edge if both recordings pass the first strangeness, or one the second.
+_BOTH_AT_EDGE, _ONE_AT_EDGE = 2.0, 3.0
+#: The greatest log10 LR at the edge, where only a handful of the population's speakers lie.
+EDGE_LIMIT = math.log10(5)
+#: The root mean square of the deviations from usual speech, in standard deviations, at which it is no speech.
+_NOT_SPEECH = 4.5
+#: Turns a median absolute deviation into a normal distribution's standard deviation.
+_NORMAL = 1.4826
+_FEWEST = 10
+
+
+def judge_recordings(
+    samples: Mapping[str, Mapping[str, Sample | str]], population: Mapping[System, Samples]
+) -> dict[str, float | Reason]:
+    """For each recording of one side of a case, its strangeness or the reason why it can get no LR.
+
+    `samples` are by system and by recording. `population` holds the same side of the population. Medians are
+    used throughout, so that odd members do not widen the population.
+    """
+    strangeness, unlike_speech = {}, dict[str, str]()
+    for system, members in population.items():
+        theirs = _vectors(system.texture, dict(enumerate(members)))
+        own = _vectors(system.texture, samples[system.name])
+        if len(theirs) >= _FEWEST and len(own):
+            deviations = np.sqrt((_standard_scores(own, theirs) ** 2).mean(axis=1))
+            unlike_speech = dict.fromkeys(own.index[deviations > _NOT_SPEECH], system.name) | unlike_speech
+        theirs = _vectors(system.portrait, dict(enumerate(members)))
+        own = _vectors(system.portrait, samples[system.name])
+        if len(theirs) >= _FEWEST and len(own):
+            centre = theirs.median()
+            distances = (np.sqrt(((side - centre) ** 2).sum(axis=1)) for side in (own, theirs))
+            strangeness[system.name] = _standard_scores(*distances)
+    judged: dict[str, float | Reason] = {}
+    for recording, pitch in samples[SENTINEL.name].items():
+        found = {name: float(own[recording]) for name, own in strangeness.items() if recording in own}
+        judged[recording] = mean = sum(found.values()) / max(len(found), 1)
+        if isinstance(pitch, str):
+            judged[recording] = Reason(Code.NOT_ORDINARY_SPEECH, {"fault": pitch})
+        elif recording in unlike_speech:
+            judged[recording] = Reason(Code.UNLIKE_SPEECH, {"system": unlike_speech[recording]})
+        elif mean > OUTSIDE:
+            judged[recording] = Reason(Code.OUTSIDE_POPULATION, {"strangeness": mean, "systems": list(found)})
+    return judged
+
+
+def at_edge(questioned: float, known: float) -> bool:
+    """From the strangeness of the two sides."""
+    return min(questioned, known) > _BOTH_AT_EDGE or max(questioned, known) > _ONE_AT_EDGE
+
+
+def _vectors(measure: Callable[[Arrays], Floats | None], samples: Mapping[Any, Sample | str]) -> pd.DataFrame:
+    """A row for each usable recording, or no rows for a system that has no such measure."""
+    vectors = {name: measure(one.features) for name, one in samples.items() if isinstance(one, Sample)}
+    found = {name: vector for name, vector in vectors.items() if vector is not None}
+    return pd.DataFrame(np.array([*found.values()]), index=list(found))
+
+
+def _standard_scores(values: Any, population: Any) -> Any:
+    """In standard deviations from the population's median: of a Series, or of each column of a DataFrame."""
+    centre = population.median()
+    return (values - centre) / (_NORMAL * (population - centre).abs().median() + 1e-9)

@@ -1,0 +1,131 @@
+"""A first look at each recording: its quality, its voices, its marked vowels and its fingerprint."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from validation.errors import InputError
+from voxlib.acoustics.voices import Voices, tell_voices
+from voxlib.cache import Arrays, key
+from voxlib.recordings.detection.sound_kinds import Kind
+from voxlib.recordings.fingerprint import fingerprint
+from voxlib.recordings.model import Recording
+from voxlib.recordings.quality import Quality, measure_quality
+from voxlib.recordings.reading import identity, load
+from voxlib.recordings.spans import total
+from voxlib.recordings.textgrids.marks import tally
+from voxlib.runner import Runner
+
+#: With fewer seconds of speech, a recording is not weighed against a population.
+LEAST_SPEECH = 2.0
+#: The speaker network's file and its SHA-256.
+Network = tuple[Path, str]
+
+
+@dataclass(frozen=True, eq=False)
+class RecordingSummary:
+    """What is known of a recording before any system measures it."""
+
+    recording: Recording
+    #: Stands for all that reading it depends on: the files' contents and the choices.
+    key: str
+    #: Of the audio file.
+    sha256: str
+    quality: Quality
+    #: The usable seconds of each marked vowel, by IPA.
+    vowels: Mapping[str, float]
+    has_textgrid: bool
+    #: Whether a program made its marks: the TextGrid is a draft, or the manifest's `marked_by` is "machine".
+    machine_made: bool
+    #: The speaker whose turns were chosen, or empty.
+    turn: str
+    voices: Voices = field(repr=False)
+    #: The seconds of each kind of sound that was left out as no speech.
+    sounds: Mapping[Kind, float]
+    fingerprint: NDArray[Any] = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.recording.name
+
+    @property
+    def needs_turns(self) -> bool:
+        """Whether several voices are heard, and the examiner has neither chosen one nor declared them one."""
+        return self.voices.count > 1 and not self.turn and not self.recording.one_speaker
+
+
+def summarise(
+    recordings: Sequence[Recording], runner: Runner, network: Network | None = None
+) -> list[RecordingSummary]:
+    """Read every recording. Raises one `InputError` that names all that cannot be read."""
+    identities = {recording: identity(recording) for recording in dict.fromkeys(recordings)}
+    keys = [key("summarise", identities[recording], network and network[1]) for recording in recordings]
+    looks = read_each(partial(_look, network=network), recordings, keys, runner, task="Reading recordings")
+    return [_summary(one, identities[one], arrays) for one, arrays in zip(recordings, looks, strict=True)]
+
+
+def _summary(recording: Recording, identified: Mapping[str, object], arrays: Arrays) -> RecordingSummary:
+    facts = json.loads(str(arrays["facts"]))
+    turns = tuple(arrays[f"voice {number}"] for number in range(facts["voices"]))
+    return RecordingSummary(
+        recording,
+        key=key("recording", identified),
+        sha256=str(identified["audio"]),
+        quality=Quality(**facts["quality"] | {"warnings": tuple(facts["quality"]["warnings"])}),
+        vowels=facts["vowels"],
+        has_textgrid=identified["textgrid"] is not None,
+        machine_made=facts["draft"] or recording.extra.get("marked_by", "").lower() == "machine",
+        turn=facts["turn"],
+        voices=Voices(turns, facts["method"], arrays["stray"]),
+        sounds={Kind(kind): seconds for kind, seconds in facts["sounds"].items()},
+        fingerprint=arrays["fingerprint"],
+    )
+
+
+def read_each(
+    function: Callable[[Recording], Arrays],
+    recordings: Sequence[Recording],
+    keys: Sequence[str],
+    runner: Runner,
+    *,
+    task: str,
+) -> list[Arrays]:
+    """`function` of each recording, through the cache. After one unreadable file, all are looked for."""
+    try:
+        return runner.cached(function, recordings, keys, task=task)
+    except InputError as error:
+        distinct = list(dict.fromkeys(recordings))
+        problems = list(dict.fromkeys(filter(None, runner.map(_problem, distinct, task="Checking"))))
+        if len(problems) < 2:
+            raise
+        raise InputError("\n  ".join([f"{len(problems)} inputs cannot be read.", *problems])) from error
+
+
+def _problem(recording: Recording) -> str:
+    try:
+        load(recording)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def _look(recording: Recording, network: Network | None) -> Arrays:
+    loaded = load(recording)
+    voices = tell_voices(loaded.speech, network=network)
+    facts = {
+        "quality": asdict(measure_quality(loaded)),
+        "vowels": {row.ipa: row.seconds for row in tally(loaded.marks) if row.tokens},
+        "draft": loaded.marks.machine_made,
+        "turn": loaded.marks.turn,
+        "voices": voices.count,
+        "method": voices.method,
+        "sounds": {kind: total(spans) for kind, spans in loaded.activity.sounds.items()},
+    }
+    arrays = {f"voice {number}": spans for number, spans in enumerate(voices.turns)} | {"stray": voices.stray}
+    return arrays | {"facts": np.array(json.dumps(facts)), "fingerprint": fingerprint(loaded.speech)}

@@ -1,0 +1,69 @@
+"""A recording as a comparison needs it: in a band, cut to an amount of speech and vowels, or degraded."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from voxlib.recordings.model import Band, Speech, Vowel
+from voxlib.recordings.reading import in_band
+from voxlib.recordings.simulation import Condition, simulate
+from voxlib.recordings.spans import intersect
+
+#: In a quota, stands for all vowels together.
+ANY_VOWEL = "all vowels"
+#: The seconds to keep of each vowel, by IPA.
+Quota = tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What is done to a recording before a system describes it."""
+
+    band: Band
+    simulated: Condition | None = None
+    seed: int = 0
+    #: The most seconds of net speech to keep, from the start.
+    seconds: float | None = None
+    vowels: Quota | None = None
+
+    def of(self, speech: Speech) -> Speech:
+        if self.vowels is not None:
+            speech = replace(speech, vowels=_within(speech.vowels, dict(self.vowels)))
+        if self.seconds is not None:
+            speech = _first(speech, self.seconds)
+        if self.simulated:
+            speech = simulate(speech, self.simulated, seed=self.seed)
+        return in_band(speech, self.band)
+
+
+def _first(speech: Speech, seconds: float) -> Speech:
+    """The speech up to the moment when `seconds` of it have been spoken."""
+    spoken = speech.spoken
+    elapsed = np.cumsum(spoken[:, 1] - spoken[:, 0])
+    last = int(np.searchsorted(elapsed, seconds))
+    if last == len(elapsed):
+        return speech
+    end = float(spoken[last, 1] - (elapsed[last] - seconds))
+    return replace(
+        speech,
+        samples=speech.between(speech.offset, end),
+        spans=intersect(speech.spans, np.array([[speech.offset, end]])),
+        vowels=tuple(vowel for vowel in speech.vowels if vowel.end <= end),
+    )
+
+
+def _within(vowels: tuple[Vowel, ...], quota: dict[str, float]) -> tuple[Vowel, ...]:
+    """The first usable tokens of each vowel, as many as come nearest to its quota, and one at least."""
+    kept = []
+    used: dict[str, float] = defaultdict(float)
+    for vowel in vowels:
+        kind, length = ANY_VOWEL if ANY_VOWEL in quota else vowel.ipa, vowel.end - vowel.start
+        if (
+            kind in quota
+            and not vowel.excluded
+            and (not used[kind] or used[kind] + length / 2 <= quota[kind])
+        ):
+            kept.append(vowel)
+            used[kind] += length
+    return tuple(kept)

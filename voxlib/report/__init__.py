@@ -1,0 +1,1 @@
+"""Every sentence, table and chart about a case or a validation."""

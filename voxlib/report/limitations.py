@@ -1,0 +1,162 @@
+"""What page one must say about the weaknesses of a case's material and of its validation."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from validation.weighing import FUSED
+from voxlib.population.members import sessions_of
+from voxlib.population.model import PopulationModel
+from voxlib.population.reasons import Code
+from voxlib.population.summary import RecordingSummary
+from voxlib.recordings.detection.sound_kinds import Kind
+from voxlib.recordings.quality import NOISY, SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE
+from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
+from voxlib.report.comparison import Comparison, Finding
+from voxlib.report.lists import listed
+from voxlib.report.reasons import words_for
+from voxlib.report.validation import caveats
+
+#: A case with this many times the population's speech lies beyond what was validated.
+_MUCH_MORE = 2.0
+#: The share of clipped samples from which page one mentions it.
+_CLIPPED = 0.01
+#: Page one mentions a sound that was left out from this many seconds.
+_NOTICEABLE = 1.0
+_SOUNDS = {Kind.TONE: "tones", Kind.MUSIC: "music", Kind.NOISE: "other sounds"}
+
+
+def limitations(comparison: Comparison, *, advice: bool = True) -> list[str]:
+    """Each limitation once, the gravest first. `advice` adds how to get a system that did not run."""
+    findings = [finding for finding in comparison.findings if not finding.unsuitable]
+    used = {one.key: one for each in findings for one in each.question.recordings}
+    found = [text for one in used.values() for text in _voices(one)]
+    found += [text for each in findings if each.validation for text in _population(each, each.validation)]
+    found += _speech(list(used.values()))
+    for finding in findings:
+        found += _vowels(finding)
+        found += [f"{one.name} was set aside: {words_for(why)}." for one, why in finding.question.set_aside]
+        found += _not_run(finding, advice)
+    for finding in findings:
+        found += _mismatch(finding, finding.validation) if finding.validation else []
+    return list(dict.fromkeys(found))
+
+
+def _voices(one: RecordingSummary) -> Iterator[str]:
+    overruled = one.recording.one_speaker and one.voices.count > 1
+    if one.recording.one_speaker:
+        yield (
+            f"The examiner has listened to {one.name}, and declares that only one person speaks in the part "
+            "that was used." + (f" The program had estimated {one.voices.count} voices." if overruled else "")
+        )
+    if len(one.voices.stray) and not overruled:
+        times = listed(f"{start:.1f} to {end:.1f} s" for start, end in one.voices.stray.tolist())
+        place = f"the turns of {one.turn} in {one.name}" if one.turn else one.name
+        yield (
+            f"Another voice may be heard in {place}, at {times}. These times were used. If they hold another "
+            "speaker, they must be excluded and the comparison repeated."
+        )
+
+
+def _population(finding: Finding, validation: PopulationModel) -> Iterator[str]:
+    question = finding.question
+    if finding.at_edge:
+        yield (
+            f"{question.questioned.name} or the known speech is unlike nearly all of the population. Two "
+            "unusual voices can look alike whoever spoke, so the likelihood ratio is limited to at most "
+            f"{10 ** finding.bounds[1]:.2g}. A population more like these voices is needed."
+        )
+    if finding.context and finding.context.lookalikes:
+        yield (
+            "These speakers of the population score as the known speaker would: "
+            f"{listed(finding.context.lookalikes)}. Each may be the same person, or have a voice that the "
+            "method cannot tell from the known speaker's."
+        )
+    yield from caveats(validation)
+
+
+def _speech(recordings: list[RecordingSummary]) -> Iterator[str]:
+    for noisy, (least, most) in ((False, SPEECH_NEEDED), (True, SPEECH_NEEDED_IN_NOISE)):
+        alike = [one for one in recordings if ((one.quality.snr or 0.0) < NOISY) == noisy]
+        if short := [one for one in alike if one.quality.net_speech < least]:
+            yield (
+                f"There is less speech than the {least} to {most} s that the SIVE method asks for"
+                f"{' in noise' if noisy else ''}: "
+                f"{listed(f'{one.quality.net_speech:.1f} s in {one.name}' for one in short)}."
+            )
+    sounds = [
+        f"{one.sounds[kind]:.0f} s of {what} in {one.name}"
+        for one in recordings
+        for kind, what in _SOUNDS.items()
+        if one.sounds.get(kind, 0.0) >= _NOTICEABLE
+    ]
+    if sounds:
+        yield f"The program left out what it did not take for speech: {listed(sounds)}."
+    if clipped := [one.name for one in recordings if one.quality.clipping >= _CLIPPED]:
+        yield f"The signal is distorted by clipping in {listed(clipped)}."
+
+
+def _vowels(finding: Finding) -> Iterator[str]:
+    questioned, known = finding.question.questioned, finding.question.known
+    if not questioned.vowels or not any(one.vowels for one in known):
+        return
+    least = {
+        ipa: min(seconds, sum(one.vowels.get(ipa, 0.0) for one in known))
+        for ipa, seconds in questioned.vowels.items()
+    }
+    shared = [ipa for ipa, seconds in least.items() if seconds]
+    short = [ipa for ipa in shared if least[ipa] < SECONDS_NEEDED]
+    if len(shared) - len(short) < 2:
+        yield (
+            f"The SIVE method asks for two vowels with {SECONDS_NEEDED:g} s each on both sides. "
+            f"{questioned.name} and the known speech have {len(shared)} marked "
+            f"vowel{'' if len(shared) == 1 else 's'} in common, "
+            f"{len(shared) - len(short) or 'none'} with that much."
+        )
+    elif short:
+        yield (
+            f"Of the {len(shared)} vowels marked in both {questioned.name} and the known speech, "
+            f"{len(short)} fall short of the {SECONDS_NEEDED:g} s a side that the SIVE method asks for."
+        )
+
+
+def _not_run(finding: Finding, advice: bool) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, outcome in finding.outcomes.items():
+        if name != FUSED and outcome.reason and outcome.reason.code != Code.NO_POPULATION:
+            by_reason.setdefault(words_for(outcome.reason, advice=advice), []).append(name)
+    for reason, names in by_reason.items():
+        yield f"The system{'s' if len(names) > 1 else ''} {listed(names)} did not run: {reason}."
+
+
+def _mismatch(finding: Finding, validation: PopulationModel) -> Iterator[str]:
+    """Where the validation's pairs are unlike the case's."""
+    question, modelled, pairs = finding.question, validation.conditions.sessions, validation.design.pairs
+    marked = [one for one in question.recordings if one.vowels]
+    theirs = [one.summary.machine_made for one in (*pairs.questioned, *pairs.known) if one.summary.vowels]
+    if drafts := [one.name for one in marked if one.machine_made]:
+        yield f"The vowels of {listed(drafts)} were marked by a program, and the marks are still a draft."
+    if len(drafts) < len(marked) and any(theirs):
+        yield (
+            "The case's vowels were marked by the examiner, and "
+            f"{'' if all(theirs) else 'some of '}the population's by machine, which may mark differently."
+        )
+    if (sessions := len(set(sessions_of(question.known)))) > modelled:
+        yield (
+            f"The known speaker has {sessions} sessions, and the validation's speakers were modelled from "
+            f"{modelled}. The benefit of further sessions is not validated."
+        )
+    if modelled > 1 and not all(one.recording.session for one in question.known):
+        yield "The known recordings name no sessions, so each file was taken as one, from its own occasion."
+    sides = (
+        ("questioned", [question.questioned], pairs.questioned),
+        ("known", question.known, pairs.known),
+    )
+    for role, own, members in sides:
+        amount = np.median([one.quality.net_speech for one in own])
+        usual = np.median([member.summary.quality.net_speech for member in members])
+        if amount > _MUCH_MORE * usual:
+            yield (
+                f"The {role} speech ({amount:.0f} s a recording) is much longer than the population's "
+                f"({usual:.0f} s), so the validation does not show how the method does with that much."
+            )

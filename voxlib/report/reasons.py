@@ -1,0 +1,141 @@
+"""The words for each reason why a pair or a system has no likelihood ratio."""
+
+from typing import Any
+
+from voxlib.population.reasons import Code, Reason
+from voxlib.report.conditions import group_words
+from voxlib.systems.network_file import HOW_TO_GET
+
+_OTHER_OCCASION = (
+    "Speech from one session is more alike than any pair in the validation: give a known recording from "
+    "another occasion."
+)
+#: The names in braces are the reason's facts, and the phrases that `_phrases` makes of them.
+_WORDS: dict[str, str] = {
+    Code.SAME_AUDIO: (
+        "{questioned} and {known} hold the same audio. A recording cannot be compared with a copy of itself: "
+        "give a known recording from another occasion."
+    ),
+    Code.SAME_FILE: "Both sides come from the one file {known}. " + _OTHER_OCCASION,
+    Code.SAME_SESSION: (
+        "{questioned} and {known} are both declared to be from the session '{session}'. "
+        + _OTHER_OCCASION
+        + " If they do come from two occasions, give their sessions different names."
+    ),
+    Code.TOO_LITTLE_SPEECH: (
+        "{recording} holds next to no speech: {seconds:.1f} s, where {least:g} s is the least. Check the "
+        "channel, the turn and the stretch."
+    ),
+    Code.SEVERAL_VOICES: (
+        "{voices} Only one person's speech may be compared, and no speaker's turns were chosen. {draft} Then "
+        "name the speaker with `turn` in case.toml or a table, or with --questioned-turn and --known-turn. "
+        "If you have listened and only one person speaks, declare that with `one_speaker = true` in "
+        "case.toml, a column `one_speaker`, or --one-speaker."
+    ),
+    Code.ALSO_IN_POPULATION: (
+        "{recording} is also in the population, as {member} of speaker {speaker}. The population must hold "
+        "no recording of the case: exclude that speaker from it."
+    ),
+    Code.TOO_POOR: (
+        "{recording} is too poor to be matched: its bandwidth is {bandwidth:.0f} Hz and its signal-to-noise "
+        "ratio {snr:.0f} dB, where {least_bandwidth:.0f} Hz and 0 dB are the least."
+    ),
+    Code.TOO_FEW_OWN_SESSIONS: (
+        "Target scores from the suspect need {least} known sessions, and there are {sessions}. Add "
+        'recordings, or set target_scores = "population".'
+    ),
+    Code.NOT_ORDINARY_SPEECH: "{recording} is not ordinary speech: it has {fault}.",
+    Code.UNLIKE_SPEECH: (
+        "{recording} lies far outside the population: to the system {system} it does not sound like their "
+        "speech. It may hold music, song or heavy distortion."
+    ),
+    Code.OUTSIDE_POPULATION: (
+        "{recording} lies far outside the population: {strangeness:.1f} standard deviations beyond its usual "
+        "member, by {systems}. It may be of another sex or age, or not speech. Use a population of voices "
+        "like this one."
+    ),
+    Code.NO_SYSTEM_FOR_CASE: "None of the systems could compare these recordings ({reasons}).",
+    Code.NO_SESSIONS_DECLARED: (
+        "The population's manifest, {manifest}, declares no sessions. Two files from one occasion would make "
+        "the method look better than it is. Add a column `session`, and give the recordings of a speaker the "
+        "same name there if they were made on one occasion, and different names if they were not."
+    ),
+    Code.POPULATION_TOO_SMALL: (
+        "The population is too small: it needs {least} speakers with two sessions, and has {found} among its "
+        "{groups}. {losses}Add speakers or sessions to the manifest."
+    ),
+    Code.NO_LIKE_RECORDINGS: (
+        "The population has no recordings like {recording} ({band} band, signal-to-noise ratio {snr:.0f} dB)"
+        "{condition}, and {simulate}. Add recordings made in such conditions."
+    ),
+    Code.NO_SYSTEM_FOR_POPULATION: "No system could compare the population's recordings ({reasons}).",
+    Code.TOO_FEW_TRIALS: "The population has too few trials to calibrate the systems that could run.",
+    Code.NO_BETTER_THAN_CHANCE: (
+        "Under this case's conditions the validation is no better than chance (Cllr {cllr:.2f}, where 1 is "
+        "chance). More or better speech, or other systems, may help."
+    ),
+    Code.NO_POPULATION: "no population was given",
+    Code.NO_NETWORK: "it needs the speaker network",
+    Code.NOT_IN_EARLIER_RUN: "the case keeps to the systems of its earlier run",
+    Code.UNUSABLE_RECORDINGS: "{faults}",
+    Code.TOO_FEW_TO_FIT: "too few of the population's recordings are usable by this system",
+    Code.NOTHING_IN_COMMON: "the two recordings and the population have too little in common for this system",
+    Code.UNCALIBRATED: "too few trials to calibrate this system",
+    Code.ASIDE_AS_SILENT: "it holds next to no speech",
+    Code.ASIDE_FOR_BAND: "most of the known speech is in the {band} band, and this is not",
+    Code.ASIDE_AS_COPY: "it repeats audio of {original}",
+}
+#: How to get a system that did not run. This is for the examiner, and no matter for the court.
+_ADVICE: dict[str, str] = {
+    Code.NO_NETWORK: HOW_TO_GET,
+    Code.NOT_IN_EARLIER_RUN: "to add it, name it under `systems` in case.toml",
+}
+_LOSSES = {
+    "copies": "Recordings that are copies of others",
+    "several_voices": "Recordings with several voices and no chosen turn",
+    "without_session": "Recordings without a session",
+    "namesakes": "Speakers with the name of a speaker of the case",
+}
+_DRAFTED = (
+    "A draft of the turns is in the folder `speech` of the results. Correct it in Praat, and save it beside "
+    "the recording under the recording's name."
+)
+_NOT_DRAFTED = "Draft the turns with `voxlib segment --speakers auto`, and correct them in Praat."
+
+
+def words_for(reason: Reason | None, *, advice: bool = True) -> str:
+    """The reason in words, or an empty string for none. A system's own code is a phrase already."""
+    if reason is None or reason.code not in _WORDS:
+        return str(reason.code) if reason else ""
+    words = _WORDS[reason.code].format_map({**reason.facts, **_phrases(reason)})
+    return f"{words}: {_ADVICE[reason.code]}" if advice and reason.code in _ADVICE else words
+
+
+def _phrases(reason: Reason) -> dict[str, Any]:
+    """The words for those of its facts that are lists or choices."""
+    facts = reason.facts
+    match reason.code:
+        case Code.SEVERAL_VOICES:
+            voices = " ".join(f"{name} seems to hold {count} voices." for name, count in facts["voices"])
+            return {"voices": voices, "draft": _DRAFTED if facts["drafted"] else _NOT_DRAFTED}
+        case Code.OUTSIDE_POPULATION:
+            return {"systems": " and ".join(facts["systems"])}
+        case Code.NO_SYSTEM_FOR_CASE | Code.NO_SYSTEM_FOR_POPULATION:
+            return {
+                "reasons": "; ".join(f"{name}: {words_for(one)}" for name, one in facts["reasons"].items())
+            }
+        case Code.UNUSABLE_RECORDINGS:
+            return {"faults": "; ".join(f"{name}: {fault}" for name, fault in facts["faults"])}
+        case Code.POPULATION_TOO_SMALL:
+            losses = (
+                f"{what} do not count (there are {facts[kind]}). "
+                for kind, what in _LOSSES.items()
+                if facts[kind]
+            )
+            return {"groups": " and ".join(map(group_words, facts["groups"])), "losses": "".join(losses)}
+        case Code.NO_LIKE_RECORDINGS:
+            return {
+                "condition": f" in the condition {facts['condition']!r}" if facts["condition"] else "",
+                "simulate": "none from which to simulate them" if facts["simulate"] else "simulation is off",
+            }
+    return {}

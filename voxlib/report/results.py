@@ -1,0 +1,138 @@
+"""A finding for the opposing expert: each system's result, its precision, and the score densities."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from math import isnan, log10
+
+import pandas as pd
+
+from validation.interpretation import Interpretation, odds_table, score_table
+from validation.report.blocks import Block, Charts, Facts, Heading, Table, Text
+from validation.report.statement import Statement, round_lr
+from validation.report.verbal import Scale
+from validation.weighing import FUSED
+from voxlib.casework.context import PopulationContext
+from voxlib.population.model import PopulationModel
+from voxlib.report.comparison import Finding
+from voxlib.report.reasons import words_for
+from voxlib.report.validation import NON_TARGETS
+from voxlib.systems.protocol import System
+
+DENSITY_SCORES = "density-scores.csv"
+
+
+def result_blocks(finding: Finding, statement: Statement, scale: Scale) -> Iterator[Block]:
+    """For a finding with a likelihood ratio."""
+    validation, context, fused = finding.validation, finding.context, finding.outcomes[FUSED]
+    assert validation and context
+    lower, upper = finding.bounds
+    low, high = statement.interval or (None, None)
+    yield Facts(
+        {
+            "Likelihood ratio (LR)": statement.lr,
+            "log10 LR": fused.log10_lr,
+            "log10 LR before bounding": fused.unbounded,
+            "95% interval from (log10 LR)": low,
+            "95% interval to (log10 LR)": high,
+            "Lower bound (log10 LR)": lower,
+            "Upper bound (log10 LR)": upper,
+        }
+    )
+    yield _systems(finding, validation, scale)
+    if len(context.by_known) > 1:
+        caption = (
+            "Each system's score against each known recording alone, and the fused log10 LR before bounding "
+            "that these would give. The result rests on the mean of each system's scores."
+        )
+        yield Table("Scores by known recording", context.by_known, caption)
+    yield Heading("Precision given this questioned recording", 2)
+    yield Text(_fixed(context))
+    yield Heading("Score densities", 2)
+    yield from _densities(context.interpretation, validation)
+    yield odds_table(_as_stated(statement))
+
+
+def _as_stated(statement: Statement) -> float:
+    """The log10 of the rounded LR, so that a reader can check the illustration by hand."""
+    above, _, below = statement.lr.replace(",", "").partition("/")
+    return log10(float(above) / float(below or 1))
+
+
+def _systems(finding: Finding, validation: PopulationModel, scale: Scale) -> Table:
+    summary, rows = validation.assessment.summary.set_index("system")["cllr"], []
+    for name, outcome in finding.outcomes.items():
+        lr, note = None, words_for(outcome.reason)
+        if not isnan(outcome.log10_lr):
+            bounded, limit = outcome.log10_lr != outcome.unbounded, abs(outcome.log10_lr)
+            bounds = finding.bounds if name == FUSED else validation.bounds[name]
+            half_width = validation.assessment.half_width(name)
+            lr = round_lr(
+                outcome.log10_lr, half_width, bounds=(-limit, limit) if bounded else bounds, scale=scale
+            )
+            note = "at the bound" if bounded else ""
+        note = "; ".join(filter(None, ["the reported result" if name == FUSED else "", note]))
+        rows.append((name, outcome.score, outcome.log10_lr, lr, summary.get(name), note))
+    caption = (
+        "The systems measure partly the same things, so their LRs must not be multiplied: the fusion allows "
+        "for that. Cllr is each one's cost in the validation, where 0 is perfect and 1 is no help."
+    )
+    table = pd.DataFrame(rows, columns=["System", "Score", "log10 LR", "LR", "Cllr", "Note"])
+    return Table("Each system's result", table, caption)
+
+
+def _fixed(context: PopulationContext) -> str:
+    interval = context.fixed_interval
+    if interval.half_width is None:
+        return f"There is no interval given this questioned recording: {interval.reason}."
+    return (
+        "The interval on page one lets both recordings vary. With the questioned recording held fixed, and "
+        f"only the known recordings varying, the 95% interval is ±{interval.half_width:.2f} in log10 LR "
+        f"before bounding. This comes from comparing it with several sessions of each of {interval.groups} "
+        f"speakers of the population ({interval.degrees_of_freedom} degrees of freedom), so it is measured "
+        "on different-speaker comparisons only, with logistic calibration."
+    )
+
+
+def _densities(interpretation: Interpretation, validation: PopulationModel) -> Iterator[Block]:
+    if validation.settings.calibration == "density":
+        role = "The ratio of the two heights at E, after bounding, is the reported LR."
+    else:
+        role = (
+            "This is a cross-check and not the reported LR, which comes from logistic calibration. The two "
+            "differ where the scores do not follow the normal curves drawn here."
+        )
+    settings = validation.settings
+    yield Text(
+        f"{role} The score is the fused one. Target scores are from the {settings.target_scores}'s "
+        f"same-speaker comparisons. Non-target scores are of {NON_TARGETS[settings.non_target_scores]}."
+    )
+    for block in interpretation.blocks():
+        if isinstance(block, Charts):
+            yield replace(block, caption=block.caption.replace("The LR is", "The densities' LR is"))
+        elif not isinstance(block, Table):
+            yield block
+
+
+def density_tables(
+    interpretations: Mapping[str, Interpretation], scale: Scale, *, reported: bool
+) -> Iterator[Block]:
+    """The score table of several questioned recordings, and the scores behind every density plot."""
+    if len(interpretations) > 1:
+        table = score_table(interpretations, scale)
+        if not reported:
+            frame = table.frame.drop(columns=["lr", "verbal"])
+            caption = "The cross-check by densities for each recording. The reported LRs are on page one."
+            table = Table(
+                table.title, frame.rename(columns={"log10_lr": "log10 of the bounded ratio"}), caption
+            )
+        yield table
+    values = pd.concat(one.values().assign(questioned=label) for label, one in interpretations.items())
+    yield Table("Scores behind the densities", values.reset_index(drop=True), pdf_rows=0, csv=DENSITY_SCORES)
+
+
+def system_blocks(finding: Finding, systems: Mapping[str, System]) -> Iterator[Block]:
+    """Each system's own tables and diagrams."""
+    for name, features in finding.features.items():
+        if blocks := systems[name].explain(*features):
+            yield Heading(f"{name}: {systems[name].summary.rstrip('.')}", 2)
+            yield from blocks

@@ -1,0 +1,1 @@
+"""Synthetic voices for the demo and the tests."""
