@@ -47,8 +47,8 @@ def test_relative_distance_of_phonemes(seed):
                 expected[row, column] = (one_way(first, second) + one_way(second, first)) / 2
     system = Phonemes(SETTINGS)
     assert system.distances(questioned, known) == pytest.approx(expected, nan_ok=True, abs=1e-5)
-    assert system.raw(questioned, known[0]) == pytest.approx(np.nanmean(expected[0]), abs=1e-5)
-    assert system.raw(questioned, questioned) == 0
+    assert system.descriptive_score(questioned, known[0]) == pytest.approx(np.nanmean(expected[0]), abs=1e-5)
+    assert system.descriptive_score(questioned, questioned) == 0
 
 
 def test_an_atypical_pair_scores_higher_than_a_typical_pair_that_is_as_alike():
@@ -66,7 +66,7 @@ def test_an_atypical_pair_scores_higher_than_a_typical_pair_that_is_as_alike():
     assert scores[1] > scores[0] + 1
 
     fresh = Phonemes(SETTINGS)
-    fresh.recall(system.memory())
+    fresh.restore_distances(system.saved_distances())
     fresh.distances = None  # Everything has to come from the memory.
     assert fresh.score(fresh.fit(training), training, pair[:1], pair[1:])[0, 0] == scores[1]
 
@@ -104,7 +104,7 @@ def test_weighted_average_minimal_distance():
         + np.average(matrix.min(axis=0), weights=second.duration) / 2
         for matrix in distances(first, second)
     )
-    found = Stationary(SETTINGS).raw(stationary_features(first), stationary_features(second))
+    found = Stationary(SETTINGS).descriptive_score(stationary_features(first), stationary_features(second))
     assert found == pytest.approx(0.75 * tract + 0.25 * excitation, abs=1e-5)
 
 
@@ -122,9 +122,9 @@ def test_pitch_statistics_and_coincidence():
         {name: random.normal(mean, 10, 20000) for name in MEASURES} for mean in (100, 100, 200)
     )
     system = Pitch(SETTINGS)
-    assert system.raw(first, first) == pytest.approx(1)
-    assert system.raw(first, alike) > 0.98
-    assert system.raw(first, unlike) < 0
+    assert system.descriptive_score(first, first) == pytest.approx(1)
+    assert system.descriptive_score(first, alike) > 0.98
+    assert system.descriptive_score(first, unlike) < 0
     row = system.explain(first, unlike, [])[0].frame.iloc[0]
     assert [row["Mean"], row["Variance"], row["Variation coefficient"]] == pytest.approx(
         [100, 100, 0.1], rel=0.03

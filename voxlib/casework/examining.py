@@ -16,7 +16,7 @@ from voxlib.population.reasons import RefusedError
 from voxlib.population.selection import SystemSelection
 from voxlib.runner import Runner
 from voxlib.systems.protocol import System
-from voxlib.systems.registry import SENTINEL
+from voxlib.systems.registry import OUTLIER_SYSTEM
 
 #: The most questioned recordings whose scores against all their known recordings form one matrix.
 _MOST_ROWS = 64
@@ -39,7 +39,7 @@ def examine(
     settings, runner = selection.settings, runner.remembering()
     systems = {name: one for name, one in selection.systems.items() if population or one.descriptive}
     if population:
-        systems.setdefault(SENTINEL.name, SENTINEL(settings))
+        systems.setdefault(OUTLIER_SYSTEM.name, OUTLIER_SYSTEM(settings))
     own_targets = population is not None and settings.target_scores == "suspect"
 
     evidence, alike = {}, defaultdict[MatchedConditions, dict[int, Question]](dict)

@@ -76,7 +76,9 @@ def describe_alike(
         features = _features(question, samples, dict.fromkeys(samples, ()))
         outcomes = dict.fromkeys((*selection.systems, *selection.absent, FUSED), Outcome(reason=undecided))
         for name, sides in samples.items():
-            score = selection.systems[name].raw(*features[name][:2]) if name in features else np.nan
+            score = (
+                selection.systems[name].descriptive_score(*features[name][:2]) if name in features else np.nan
+            )
             outcomes[name] = Outcome(score, reason=_unusable(question, sides) or undecided)
         found[number] = Evidence(question, outcomes, band=band, features=features)
     return found

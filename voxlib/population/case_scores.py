@@ -96,7 +96,7 @@ def score_recordings(
             if isinstance(one, Sample) and cohort.folds[one.speaker] // 2 == fit_number
         }
 
-    cohort.system.recall(fitted.memory)
+    cohort.system.restore_distances(fitted.memory)
     evidence = np.full((len(case_fits(folds)), len(questioned), len(known)), np.nan)
     from_questioned = np.full((len(questioned), len(cohort.known)), np.nan)
     to_known = np.full((len(cohort.questioned), len(known)), np.nan)

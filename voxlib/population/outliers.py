@@ -15,7 +15,7 @@ from voxlib.cache import Arrays
 from voxlib.population.reasons import Code, Reason
 from voxlib.population.scoring import Samples
 from voxlib.systems.protocol import Sample, System
-from voxlib.systems.registry import SENTINEL
+from voxlib.systems.registry import OUTLIER_SYSTEM
 
 #: A recording's strangeness is the number of standard deviations by which it lies farther from the centre of
 #: the population than the usual member does. Above this it gets no LR.
@@ -41,19 +41,19 @@ def judge_recordings(
     """
     strangeness, unlike_speech = {}, dict[str, str]()
     for system, members in population.items():
-        theirs = _vectors(system.texture, dict(enumerate(members)))
-        own = _vectors(system.texture, samples[system.name])
+        theirs = _vectors(system.speech_statistics, dict(enumerate(members)))
+        own = _vectors(system.speech_statistics, samples[system.name])
         if len(theirs) >= _FEWEST and len(own):
             deviations = np.sqrt((_standard_scores(own, theirs) ** 2).mean(axis=1))
             unlike_speech = dict.fromkeys(own.index[deviations > _NOT_SPEECH], system.name) | unlike_speech
-        theirs = _vectors(system.portrait, dict(enumerate(members)))
-        own = _vectors(system.portrait, samples[system.name])
+        theirs = _vectors(system.voice_vector, dict(enumerate(members)))
+        own = _vectors(system.voice_vector, samples[system.name])
         if len(theirs) >= _FEWEST and len(own):
             centre = theirs.median()
             distances = (np.sqrt(((side - centre) ** 2).sum(axis=1)) for side in (own, theirs))
             strangeness[system.name] = _standard_scores(*distances)
     judged: dict[str, float | Reason] = {}
-    for recording, pitch in samples[SENTINEL.name].items():
+    for recording, pitch in samples[OUTLIER_SYSTEM.name].items():
         found = {name: float(own[recording]) for name, own in strangeness.items() if recording in own}
         judged[recording] = mean = sum(found.values()) / max(len(found), 1)
         if isinstance(pitch, str):

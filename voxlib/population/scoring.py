@@ -209,7 +209,7 @@ def _score_blocks(
             questioned = [cohort.questioned[at] for at in rows]
             known = [cohort.known[at] for at in columns]
             scores.append((positions, cohort.score(fit, without, questioned, known)[row, column]))
-    return FoldScores(scores, failure, fits, cohort.system.memory())
+    return FoldScores(scores, failure, fits, cohort.system.saved_distances())
 
 
 def usable(samples: Iterable[Sample | str]) -> list[Sample]:

@@ -88,18 +88,18 @@ class DistanceSystem(System):
             mean_score(standardise(from_cohort, fit["rows"], columns)),
         )
 
-    def memory(self) -> Arrays:
+    def saved_distances(self) -> Arrays:
         names = sorted({name for row in self._distances.values() for name in row})
         number = {name: position for position, name in enumerate(names)}
-        memory = {"questioned": np.array(list(self._distances)), "known": np.array(names)}
+        saved = {"questioned": np.array(list(self._distances)), "known": np.array(names)}
         for position, row in enumerate(self._distances.values()):
-            memory[f"{position}"] = np.column_stack([[number[name] for name in row], list(row.values())])
-        return memory
+            saved[f"{position}"] = np.column_stack([[number[name] for name in row], list(row.values())])
+        return saved
 
-    def recall(self, memory: Arrays) -> None:
-        names = memory["known"].tolist()
-        for position, name in enumerate(memory["questioned"].tolist()):
-            rows = memory[f"{position}"]
+    def restore_distances(self, saved: Arrays) -> None:
+        names = saved["known"].tolist()
+        for position, name in enumerate(saved["questioned"].tolist()):
+            rows = saved[f"{position}"]
             self._distances[name] |= {names[int(row[0])]: row[1:] for row in rows}
 
     def _similarities(

@@ -73,7 +73,7 @@ class GmmUbm(System):
             _supervectors(background, _statistics(background, known), fit["known_origins"]),
         )
 
-    def texture(self, features: Arrays) -> Floats | None:
+    def speech_statistics(self, features: Arrays) -> Floats | None:
         """How much each coefficient varies. The published recipe maps that away."""
         return None if self._published else np.log(features["cepstra"].std(axis=0, dtype=np.float64) + 1e-9)
 

@@ -41,7 +41,7 @@ class Neural(System):
     ) -> Floats:
         return score_vectors(fit, _embeddings(questioned), _embeddings(known))
 
-    def portrait(self, features: Arrays) -> Floats:
+    def voice_vector(self, features: Arrays) -> Floats:
         return features["embedding"][0]
 
 

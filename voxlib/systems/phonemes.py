@@ -61,7 +61,7 @@ class Phonemes(DistanceSystem):
                 result[recordings, column] = _relative(own[questioned["ipa"] == vowel], frames[rows], starts)
         return result
 
-    def raw(self, questioned: Arrays, known: Arrays) -> float:
+    def descriptive_score(self, questioned: Arrays, known: Arrays) -> float:
         """The total relative distance: the mean over the phonemes that both recordings have."""
         return float(pd.Series(self.distances(questioned, [known])[0]).mean())
 
@@ -88,7 +88,7 @@ class Phonemes(DistanceSystem):
         )
         return [
             Table("Phonemes", table, caption),
-            Facts({"Total relative distance of the phonemes": self.raw(questioned, known)}),
+            Facts({"Total relative distance of the phonemes": self.descriptive_score(questioned, known)}),
             *([Charts([chart])] if len(shown) else []),
         ]
 

@@ -42,7 +42,7 @@ class Pitch(StatisticsSystem):
         features = {name: getattr(track, name)[voiced].astype(np.float32) for name in MEASURES}
         return features | {"statistics": np.array([statistics])}
 
-    def raw(self, questioned: Arrays, known: Arrays) -> float:
+    def descriptive_score(self, questioned: Arrays, known: Arrays) -> float:
         """The coincidence coefficient: the mean correlation of the four pairs of histograms."""
         return float(pd.Series(_correlations(questioned, known)).mean())
 
@@ -67,15 +67,17 @@ class Pitch(StatisticsSystem):
                 pd.DataFrame(rows, columns=["Measure", "Recording", *columns]),
                 "Over the voiced frames. The correlation is that of the questioned and the known histogram.",
             ),
-            Facts({"Coincidence coefficient of the pitch measures": self.raw(questioned, known)}),
+            Facts(
+                {"Coincidence coefficient of the pitch measures": self.descriptive_score(questioned, known)}
+            ),
             Charts(charts, "The distribution of each measure. Values beyond the axis count in the end bins."),
         ]
 
-    def portrait(self, features: Arrays) -> Floats:
+    def voice_vector(self, features: Arrays) -> Floats:
         """The median and the low pitch, which noise disturbs least."""
         return features["statistics"][0, :2]
 
-    def texture(self, features: Arrays) -> Floats:
+    def speech_statistics(self, features: Arrays) -> Floats:
         """All but the height of the pitch: its steps, and the level and spread of the other measures."""
         return features["statistics"][0, 3:]
 

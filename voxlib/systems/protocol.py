@@ -152,14 +152,14 @@ class System(ABC):
             scale, since calibration turns them into LRs. A pair without a score has NaN.
         """
 
-    def memory(self) -> Arrays:
+    def saved_distances(self) -> Arrays:
         """For a pairwise system, what it has computed that is worth caching."""
         return {}
 
-    def recall(self, memory: Arrays) -> None:  # noqa: B027 - most systems remember nothing
-        """Take back a `memory`."""
+    def restore_distances(self, saved: Arrays) -> None:  # noqa: B027 - most systems save none
+        """Take back its `saved_distances`."""
 
-    def raw(self, questioned: Arrays, known: Arrays) -> float:
+    def descriptive_score(self, questioned: Arrays, known: Arrays) -> float:
         """Its descriptive figure for a pair, such as SIVE's distance, which needs no population."""
         return np.nan
 
@@ -176,11 +176,11 @@ class System(ABC):
         """
         return []
 
-    def portrait(self, features: Arrays) -> Floats | None:
+    def voice_vector(self, features: Arrays) -> Floats | None:
         """A vector by which a voice can be seen to lie far outside a population, if it has one."""
         return None
 
-    def texture(self, features: Arrays) -> Floats | None:
+    def speech_statistics(self, features: Arrays) -> Floats | None:
         """Numbers in which all speech is much alike and other sounds are not, if it has any."""
         return None
 

@@ -13,4 +13,4 @@ from voxlib.systems.trajectory import Trajectory
 _ALL = (Pitch, Phonemes, Stationary, DualTarget, Trajectory, LongTermFormants, GmmUbm, Neural)
 SYSTEMS: dict[str, type[System]] = {system.name: system for system in _ALL}
 #: The system that always takes part in judging whether a voice lies outside the population.
-SENTINEL = Pitch
+OUTLIER_SYSTEM = Pitch

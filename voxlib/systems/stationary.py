@@ -40,7 +40,7 @@ class Stationary(DistanceSystem):
     def distances(self, questioned: Arrays, known: Sequence[Arrays]) -> Floats:
         return np.array([[_weighted(questioned, one, robust=True)] for one in known])
 
-    def raw(self, questioned: Arrays, known: Arrays) -> float:
+    def descriptive_score(self, questioned: Arrays, known: Arrays) -> float:
         """The weighted average minimal distance."""
         return _weighted(questioned, known)
 
@@ -60,7 +60,7 @@ class Stationary(DistanceSystem):
         facts = {
             "Steady segments, questioned": len(questioned["duration"]),
             "Steady segments, known": len(known["duration"]),
-            "Weighted average minimal distance": self.raw(questioned, known),
+            "Weighted average minimal distance": self.descriptive_score(questioned, known),
             "Coincidence of the two histograms": float(np.minimum(*histograms(found)[1].values()).sum()),
         }
         caption = (
