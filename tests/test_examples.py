@@ -2,6 +2,7 @@
 
 Each docstring runs in a new working folder, in which `demo/` holds the files that `voxlib demo` starts
 from. The name `voxlib` is imported already, and `...` in the expected output stands for any text.
+`fetch_model` gets a stand-in for the hub.
 """
 
 import doctest
@@ -12,6 +13,8 @@ from pathlib import Path
 import pytest
 
 import voxlib
+from tests.annotation.test_transcribe import whisper  # noqa: F401
+from tests.systems.test_neural import hub  # noqa: F401
 from voxlib.commands.demonstration import _patterns
 
 PACKAGE = Path(voxlib.__file__).parent
@@ -27,9 +30,11 @@ def docstrings_with_examples():
 
 
 @pytest.mark.parametrize("docstring", list(docstrings_with_examples()), ids=lambda docstring: docstring.name)
-def test_the_examples_give_what_they_show(docstring, voices, tmp_path, monkeypatch):
-    if all(example.options.get(doctest.SKIP) for example in docstring.examples):
-        pytest.skip("the docstring says why its example is not run")
+def test_the_examples_give_what_they_show(docstring, voices, tmp_path, monkeypatch, request):
+    if docstring.name.endswith(".fetch_model"):
+        request.getfixturevalue("hub").content = b"network"
+    elif docstring.name.endswith(".transcribe"):
+        request.getfixturevalue("whisper")
     demo = shutil.copytree(voices.manifest.parent, tmp_path / "demo")
     for path, content in _patterns(demo).items():
         path.write_bytes(content)

@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import Any
 
 from validation.errors import InputError, UnsuitableError
-from voxlib.api import measure
 from voxlib.version import __version__
 
 # These libraries report on their use unless they are told not to before they are imported. Every command,
@@ -28,6 +27,7 @@ _LAZY = {
     "Settings": "population.settings",
     "PopulationSource": "population.settings",
     "inspect": "commands.inspecting",
+    "measure": "commands.measuring",
     "Recording": "recordings.model",
     "make_manifest": "recordings.manifests.listing",
     "process": "recordings.processing",
@@ -36,7 +36,7 @@ _LAZY = {
     "fetch_model": "systems.network_file",
     "Runner": "runner",
 }
-__all__ = ["InputError", "UnsuitableError", "__version__", "measure"]
+__all__ = ["InputError", "UnsuitableError", "__version__"]
 __all__ += _LAZY
 
 

@@ -8,8 +8,9 @@ from matplotlib.image import imread
 from benchmarks.pitch_voices import recorded, voice
 from validation.report.blocks import Charts, Picture
 from voxlib.acoustics.analysis import Analysis
-from voxlib.acoustics.display import display_blocks, long_term_spectrum, shown_stretch
+from voxlib.acoustics.display import long_term_spectrum, shown_stretch
 from voxlib.recordings.model import WIDE, Speech
+from voxlib.report.sound_pictures import display_blocks
 
 
 @pytest.fixture(scope="module")

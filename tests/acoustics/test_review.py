@@ -6,11 +6,11 @@ from matplotlib.image import imread
 
 from tests.acoustics.vowel_voices import MAN, pitch_of, speech_of, vowel
 from validation.report.blocks import Picture, Table, Text
-from voxlib.acoustics.review import review_blocks
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.acoustics.vowels import measure_vowels
 from voxlib.recordings.model import TELEPHONE, WIDE
 from voxlib.recordings.reading import in_band
+from voxlib.report.review import review_blocks
 
 
 def review(f0, limit, band=WIDE, label="ɑ"):

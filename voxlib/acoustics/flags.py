@@ -7,16 +7,6 @@ from validation.arrays import Bools, Floats
 from voxlib.acoustics.ceilings import vowel_medians
 from voxlib.acoustics.pitch import PitchTrack
 
-#: Every flag, and what it tells the examiner.
-MEANINGS = {
-    "outlier": "F1, F2 or F3 is far from this speaker's other tokens of the vowel, or from any human vowel.",
-    "tracks cross": "In the middle of the vowel, F1, F2 or F3 jumps to where its neighbour was.",
-    "missing formant": "Praat found no F3 inside the band at the midpoint.",
-    "creak": "The pitch is far below the speaker's usual pitch, or irregular.",
-    "octave jump": "The pitch jumps by about an octave, or lies an octave above the speaker's usual pitch.",
-    "unvoiced": "No pitch was found in the middle of the vowel: whisper, strong creak or a misplaced mark.",
-}
-
 #: The flags that concern the formants rather than the pitch.
 FORMANT_FLAGS = ("outlier", "tracks cross", "missing formant")
 

@@ -52,10 +52,12 @@ def transcribe(
         28492-28518.
 
     Examples:
-        The tests do not run this example, because it downloads the model.
+        The smallest model is the quickest to try.
 
-        >>> voxlib.transcribe("demo/recordings/questioned.wav", language="en").name  # doctest: +SKIP
-        'questioned.txt'
+        >>> path = voxlib.transcribe("demo/recordings/known-1.wav", model="openai/whisper-tiny")
+        >>> print(path.name, path.read_text(encoding="utf-8"))
+        known-1.txt # Machine-made by voxlib ... with openai/whisper-tiny...
+        [0:00:0...] ...
     """
     recording = Recording(str(audio), Path(audio), channel=channel, turn=turn)
     out = Path(out or find_transcript(recording.audio) or recording.audio.with_suffix(".txt"))

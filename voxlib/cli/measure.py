@@ -46,7 +46,7 @@ def measure(
         settings=acoustics,
         runner=options.runner(jobs, cache, scheduler),
         review=review,
-        inputs=read,
+        other_files=read,
     )
     for name, value in measured.totals().items():
         typer.echo(f"{name}: {value}")

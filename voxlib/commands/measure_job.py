@@ -66,8 +66,8 @@ def table_of(arrays: Arrays, table: str) -> dict[str, Any]:
 
 def review_one(recording: Recording, settings: AcousticSettings) -> list[Block]:
     """The recording's pages of the review sheet."""
-    from voxlib.acoustics.display import display_blocks
-    from voxlib.acoustics.review import review_blocks
+    from voxlib.report.review import review_blocks
+    from voxlib.report.sound_pictures import display_blocks
 
     analysis, *_ = _analyse(recording, settings)
     return [

@@ -1,9 +1,10 @@
 """Measuring recordings: pitch every 10 ms, each marked vowel, and each 25 ms of those vowels."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,8 +16,10 @@ from validation.report.blocks import PageBreak, Report
 from validation.report.write import write_pdf, write_workbook
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays, key, versions
+from voxlib.commands.inputs import RecordingInput, recordings_of, tables_among
 from voxlib.commands.measure_job import measure_one, review_one, table_of
 from voxlib.commands.replay import stored
+from voxlib.population.settings import Settings
 from voxlib.population.summary import read_each
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import identity, input_files
@@ -25,30 +28,62 @@ from voxlib.runner import Runner
 
 
 def measure(
-    recordings: Sequence[Recording],
+    inputs: RecordingInput | Sequence[RecordingInput],
     *,
-    out: Path | None = None,
-    settings: AcousticSettings | None = None,
+    out: str | Path | None = None,
+    settings: Settings | AcousticSettings | None = None,
     runner: Runner | None = None,
+    choices: Mapping[str, Any] | None = None,
     review: bool = False,
-    inputs: Sequence[Path] = (),
+    other_files: Sequence[Path] = (),
 ) -> Measurements:
-    """Measure each recording in its own band.
+    """Measure the pitch of each recording, and the formants of its marked vowels.
 
     Args:
-        out: the folder for pitch.csv, tokens.csv, frames.csv and workbook.xlsx; by default none is written.
-        review: also write review.pdf, with each recording's display and its flagged vowels.
-        inputs: other files that the audit should list and no output may replace, such as a manifest.
+        inputs: an audio file, a folder, a manifest or a `Recording`, or a list of these.
+        out: the folder for pitch.csv, tokens.csv, frames.csv and workbook.xlsx. By default nothing is
+            written.
+        settings: the pitch limits, the formant ceiling and so on. Of `Settings`, only `acoustics` is used.
+        runner: the number of processes, the cache, and how progress is shown.
+        choices: the `channel` (counted from 1), `tier`, `turn` and `inventory` of the recordings that do
+            not have their own.
+        review: whether to write review.pdf too, with a spectrogram of each flagged vowel. It needs `out`.
+        other_files: further inputs, such as a settings file, that the audit lists and no output replaces.
+
+    Returns:
+        DataFrames, with times in seconds and frequencies in Hz. `pitch` has a row for every 10 ms,
+        `tokens` for every marked vowel, `frames` for every 25 ms of a vowel, `recordings` for every
+        recording, and `notes` for every warning or remark.
 
     Raises:
-        InputError: naming every recording that cannot be read.
+        InputError: a recording cannot be read. The message names all such recordings.
+
+    References:
+        Boersma, P. (1993). Accurate short-term analysis of the fundamental frequency and the
+        harmonics-to-noise ratio of a sampled sound. Proceedings of the Institute of Phonetic Sciences,
+        University of Amsterdam, 17, 97-110.
+
+        Salna, B. (2001). Criminalistic person identification by voice system. Problems of Forensic
+        Sciences, 47, 268-272.
+
+    Examples:
+        >>> measured = voxlib.measure("demo/recordings/questioned.wav")
+        >>> bool(80 < measured.pitch["f0"].median() < 160)
+        True
+        >>> usable = measured.tokens[measured.tokens["excluded"] == ""]
+        >>> means = usable.groupby("ipa")[["f1", "f2"]].mean()
+        >>> print(means["f2"].idxmax())
+        i...
     """
-    settings, runner = settings or AcousticSettings(), runner or Runner()
+    recordings, runner = recordings_of(inputs, choices), runner or Runner()
+    settings = settings.acoustics if isinstance(settings, Settings) else settings or AcousticSettings()
+    out = None if out is None else Path(out)
     if not recordings:
         raise InputError("There is nothing to measure. Give audio files, folders or a manifest.")
     if review and out is None:
         raise InputError("The review sheet needs a folder to be written to. Give `out`.")
-    read = [*inputs, *(path for recording in recordings for path in input_files(recording))]
+    read = [*tables_among(inputs), *other_files]
+    read += [path for recording in recordings for path in input_files(recording)]
     if out is not None:
         check_folder(out, inputs=read)
     keys = [key("measure", identity(recording), settings.model_dump()) for recording in recordings]

@@ -6,11 +6,11 @@ from textwrap import fill
 
 import pandas as pd
 
-from voxlib.acoustics.flags import MEANINGS
 from voxlib.commands import measuring
 from voxlib.praat.exchange import Columns
 from voxlib.praat.objects import Received
 from voxlib.praat.session import Session
+from voxlib.report.review import MEANINGS
 from voxlib.runner import Runner
 
 _TIMES = ("time", "start", "end")

@@ -7,14 +7,14 @@ import pandas as pd
 
 from validation.files.disk import sha256
 from validation.report.blocks import Block, Bullets, Chart, Charts, Facts, Heading, Series, Table, Text
-from voxlib.acoustics.display import display_blocks
-from voxlib.acoustics.flags import MEANINGS
 from voxlib.casework.case_file import Worksheet
 from voxlib.casework.exhibits import Exhibit
 from voxlib.casework.tempo import LEAST_PAUSE, tempo
 from voxlib.population.summary import RecordingSummary
 from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
 from voxlib.report.inspection import VOICES_METHODS
+from voxlib.report.review import MEANINGS
+from voxlib.report.sound_pictures import display_blocks
 
 #: The most rows of exclusions or flags in the PDF. The workbook holds all.
 _MOST_PRINTED = 500

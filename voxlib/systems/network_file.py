@@ -42,10 +42,9 @@ def fetch_model(copy: Path | str | None = None) -> Path:
         for speaker verification using context-aware masking. Interspeech 2023, 5301-5305.
 
     Examples:
-        The tests do not run this example, because it needs the internet.
-
-        >>> voxlib.fetch_model().suffix  # doctest: +SKIP
-        '.onnx'
+        >>> path = voxlib.fetch_model()
+        >>> path.suffix, path.is_file()
+        ('.onnx', True)
     """
     _check_runtime()
     target = fetched_path()

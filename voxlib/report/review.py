@@ -9,14 +9,24 @@ import pandas as pd
 from validation.arrays import Floats
 from validation.report.blocks import Block, Bullets, Heading, Picture, Table, Text
 from voxlib.acoustics.ceilings import rival_ceilings
-from voxlib.acoustics.flags import FORMANT_FLAGS, MEANINGS
+from voxlib.acoustics.flags import FORMANT_FLAGS
 from voxlib.acoustics.formants import FormantPlan, analyse, plan_for
-from voxlib.acoustics.spectrogram import FORMANT_COLOUR, TOP, draw_spectrogram, png_of
 from voxlib.acoustics.vowels import TRACK_POSITIONS, VowelMeasures
 from voxlib.recordings.model import Speech
+from voxlib.report.spectrogram import FORMANT_COLOUR, TOP, draw_spectrogram, png_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+#: Every flag, and what it tells the examiner.
+MEANINGS = {
+    "outlier": "F1, F2 or F3 is far from this speaker's other tokens of the vowel, or from any human vowel.",
+    "tracks cross": "In the middle of the vowel, F1, F2 or F3 jumps to where its neighbour was.",
+    "missing formant": "Praat found no F3 inside the band at the midpoint.",
+    "creak": "The pitch is far below the speaker's usual pitch, or irregular.",
+    "octave jump": "The pitch jumps by about an octave, or lies an octave above the speaker's usual pitch.",
+    "unvoiced": "No pitch was found in the middle of the vowel: whisper, strong creak or a misplaced mark.",
+}
 
 _COLUMNS, _ROWS = 3, 2
 #: Seconds shown on either side of the token.
