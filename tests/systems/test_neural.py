@@ -7,7 +7,8 @@ import pytest
 
 from validation.errors import InputError
 from validation.metrics import eer
-from voxlib.acoustics.embedding import embed, open_network
+from voxlib.acoustics.embedding import embed
+from voxlib.acoustics.speaker_network import open_network
 from voxlib.population.selection import select_systems
 from voxlib.population.settings import Settings
 from voxlib.recordings.model import Recording
