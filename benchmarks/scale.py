@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.material import MODEL, SPEECH, joined
 from benchmarks.processes import cost
 from benchmarks.speed import MALE, VOXLIB
+from validation.report.findings import assessment_blocks
 from voxlib.acoustics.analysis import Analysis
 from voxlib.population.features import describe
 from voxlib.population.matching import match_validation
@@ -83,7 +84,8 @@ def validate_copies(speakers: int) -> None:
             (name,), (real_name,) = conditions.request(system, conditions.known, member).parts, request.parts
             held.put(name, {part: array.copy() for part, array in runner.get(real_name).items()})
     with one_thread():
-        PopulationModel(population, conditions, selection.systems, settings, held).assessment.blocks()
+        model = PopulationModel(population, conditions, selection.systems, settings, held)
+        assessment_blocks(model.assessment)
 
 
 def population(work: Path) -> None:

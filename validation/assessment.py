@@ -13,15 +13,27 @@ from validation.arrays import labels
 from validation.errors import InputError
 from validation.metrics import Metrics
 from validation.performance import Performance
-from validation.report import findings
-from validation.report.blocks import Block
 
-_USED = ["log10_lr", "same_speaker", "log10_lr_unbounded", "group"]
-_USED += ["questioned_speaker", "known_speaker", "questioned_duration"]
+FORMAT_VERSION = 1
+SPEAKERS = ["questioned_speaker", "known_speaker"]
+_USED = ["log10_lr", "same_speaker", "log10_lr_unbounded", "group", *SPEAKERS, "questioned_duration"]
 
 
 @dataclass(frozen=True)
 class Assessment:
+    """The validity and precision of several systems. Make one with `assess`.
+
+    Attributes:
+        systems: each system's trials, with its `metrics`, `metric_intervals` and `interval`.
+        reported: the name of the system that the verdict is about.
+
+    Examples:
+        >>> trials = pd.DataFrame({"system": "pitch", "log10_lr": [1, -1], "same_speaker": [True, False]})
+        >>> assessment = assess(trials, reported="pitch")
+        >>> assessment.summary["cllr"].round(3).tolist(), assessment.at_chance
+        ([0.138], False)
+    """
+
     systems: Mapping[str, Performance]
     reported: str
 
@@ -57,13 +69,40 @@ class Assessment:
         """Whether the reported system is better than chance, and any interval of its Cllr stays below 1."""
         return self.systems[self.reported].informative
 
-    def verdict(self) -> list[Block]:
-        """What a reader needs first, about the reported system."""
-        return findings.verdict(self.reported, self.systems[self.reported])
 
-    def blocks(self, *, case: Mapping[str, float] | None = None) -> list[Block]:
-        """The results with every plot. `case` maps systems to a case's log10 LRs, to mark them."""
-        return findings.results(self.systems, self.reported, self.summary, case or {})
+@dataclass(frozen=True)
+class Evaluation:
+    """What `validation.evaluate.evaluate` found."""
+
+    #: As in trials.csv.
+    trials: pd.DataFrame
+    assessment: Assessment
+    #: The input column that was judged.
+    column: str
+    #: How raw scores were calibrated. Empty for LRs.
+    calibration: dict[str, Any]
+    source: str
+
+    def result(self) -> dict[str, Any]:
+        """As in result.json."""
+        calibration = self.calibration or None
+        head = {"format_version": FORMAT_VERSION, **self.assessment.result()}
+        return {**head, "input_column": self.column, "calibration": calibration}
+
+    def reversed_systems(self) -> list[str]:
+        """The systems whose raw scores are clearly lower for same-speaker trials, as distances are."""
+        found = []
+        for system in self.assessment.systems if self.calibration else ():
+            own = self.trials.loc[self.trials["system"] == system, ["score", "same_speaker"]]
+            same, different = own["score"][own["same_speaker"]], own["score"][~own["same_speaker"]]
+            if different.mean() - same.mean() > different.std() / 4:
+                found.append(system)
+        return found
+
+
+def names_speakers(trials: pd.DataFrame) -> bool:
+    """Whether a table of trials has both columns of speakers."""
+    return all(column in trials for column in SPEAKERS)
 
 
 def _row(performance: Performance) -> dict[str, float]:
@@ -79,10 +118,21 @@ def _row(performance: Performance) -> dict[str, float]:
 
 
 def assess(trials: pd.DataFrame, *, reported: str) -> Assessment:
-    """Assess a long table with `system`, `log10_lr` (NaN for no LR) and `same_speaker`.
+    """Judge the likelihood ratios of one or more systems, as they are given.
 
-    Optional columns: `log10_lr_unbounded` and `group` for precision, `questioned_speaker` and
-    `known_speaker` for the bootstrap and the hardest speakers, and `questioned_duration` in seconds.
+    Args:
+        trials: a row for each trial and system, with `system`, `log10_lr` (NaN for no LR) and `same_speaker`.
+            Optional columns are `log10_lr_unbounded` and `group` for precision, `questioned_speaker` and
+            `known_speaker` for the bootstrap and the hardest speakers, and `questioned_duration` in seconds.
+        reported: the name of the system that the verdict is about.
+
+    Returns:
+        The `Assessment`. Each of its figures is computed when it is first needed.
+
+    Examples:
+        >>> trials = pd.DataFrame({"system": "pitch", "log10_lr": [1, -1], "same_speaker": [True, False]})
+        >>> round(assess(trials, reported="pitch").result()["cllr"], 3)
+        0.138
     """
     if missing := [column for column in ("system", "log10_lr", "same_speaker") if column not in trials]:
         raise InputError(f"The trials have no column {missing[0]!r}. Add it.")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from validation.arrays import Floats, Ints, by_class, encode, floats, labels
 from validation.errors import UnsuitableError
 from validation.metrics import Hull, Metrics, cost, metrics, run_starts
+from validation.reasons import NoInterval
 
 MIN_SPEAKERS = 10
 
@@ -41,11 +42,33 @@ def bootstrap_metrics(
     resamples: int = 1000,
     seed: int = 0,
 ) -> tuple[Metrics, Metrics]:
-    """The lower and upper ends of each measure's 95% interval.
+    """The 95% interval of each measure of validity, from resampling the speakers.
 
-    Speakers are drawn with replacement. A same-speaker trial counts as often as its speaker was drawn, and
-    a different-speaker trial as often as the product for its two. The LRs themselves are not refitted.
-    The percentile interval is corrected for bias, of which Cllr_min has much, and always holds the estimate.
+    Speakers are drawn with replacement. A same-speaker trial counts as often as its speaker was drawn, and a
+    different-speaker trial as often as the product for its two. The LRs themselves are not refitted. The
+    percentile interval is corrected for bias, of which Cllr_min has much, and always holds the estimate.
+
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+        questioned_speaker: the name or number of each trial's questioned speaker, shape (trials,).
+        known_speaker: the same for the known speaker.
+        resamples: how many times the speakers are drawn.
+        seed: the seed of those draws.
+
+    Returns:
+        The lower ends and the upper ends, as two `Metrics`.
+
+    Raises:
+        UnsuitableError: fewer than 10 speakers have a same-speaker trial, or the cost is infinite.
+
+    Examples:
+        >>> questioned, known = np.indices((20, 20)).reshape(2, -1)
+        >>> same = questioned == known
+        >>> log10_lr = 2 * same - 1 + np.sin(np.arange(400))
+        >>> low, high = bootstrap_metrics(log10_lr, same, questioned, known, resamples=100)
+        >>> low.cllr < metrics(log10_lr, same).cllr < high.cllr
+        True
     """
     log10_lr, same = floats(log10_lr), labels(same)
     estimate = astuple(metrics(log10_lr, same))
@@ -54,19 +77,13 @@ def bootstrap_metrics(
     del ordered
     (questioned, known), names = encode(questioned_speaker, known_speaker)
     if len(np.unique(questioned[same])) < MIN_SPEAKERS:
-        raise UnsuitableError(f"fewer than {MIN_SPEAKERS} speakers have a same-speaker trial")
-    targets, others = (
-        _Kind(
-            log10_lr[kind],
-            sign,
-            edges,
-            questioned[kind].astype(np.intp) * len(names) + known[kind],
-            len(names),
-        )
-        for kind, sign in ((same, 1), (~same, -1))
-    )
+        raise UnsuitableError(NoInterval.FEW_SPEAKERS)
+    pairs = questioned.astype(np.intp) * len(names) + known
+    targets = _Kind(log10_lr[same], 1, edges, pairs[same], len(names))
+    others = _Kind(log10_lr[~same], -1, edges, pairs[~same], len(names))
+    del pairs
     if np.isinf(targets.costs).any() or np.isinf(others.costs).any():
-        raise UnsuitableError("a misleading LR of zero or infinity makes the cost infinite")
+        raise UnsuitableError(NoInterval.INFINITE_COST)
 
     generator = np.random.default_rng(seed)
     rows: list[tuple[float, ...]] = []

@@ -12,10 +12,29 @@ _STEPS = 100  # Thresholds tried per unit of log10 LR.
 
 
 def elub(log10_lr: ArrayLike, same: ArrayLike, *, cap: int | None = None) -> tuple[float, float]:
-    """The empirical lower and upper bounds (Vergeer and colleagues' ELUB), in log10.
+    """The empirical lower and upper bounds (ELUB) of the LRs that these trials support.
 
-    They enclose the thresholds at which acting on these LRs costs no more than ignoring them, even after
-    one utterly misleading trial of each kind is added. They never pass the LRs seen, nor 1/`cap` and `cap`.
+    They enclose the thresholds at which acting on these LRs costs no more than ignoring them, even after one
+    utterly misleading trial of each kind is added. They never pass the LRs that were seen.
+
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+        cap: the number of speakers in the population. No LR will pass `cap` or 1/`cap`. None sets no such
+            limit.
+
+    Returns:
+        The lower and the upper bound in log10 LR, in steps of 0.01 unless the cap sets them.
+
+    References:
+        Vergeer, P., van Es, A., de Jongh, A., Alberink, I. and Stoel, R. (2016). Numerical likelihood ratios
+        outputted by LR systems are often based on extrapolation: when to stop extrapolating? Science and
+        Justice, 56, 482-491.
+
+    Examples:
+        >>> log10_lr, same = [5] * 500 + [-5] * 500, [True] * 500 + [False] * 500
+        >>> elub(log10_lr, same), elub(log10_lr, same, cap=100)
+        ((-2.69, 2.69), (-2.0, 2.0))
     """
     return elub_of_sorted(*by_class(log10_lr, same), cap)
 
@@ -25,7 +44,8 @@ def elub_of_sorted(targets: Floats, others: Floats, cap: int | None) -> tuple[fl
     if cap is not None and cap < 1:
         raise InputError(f"The cap on LRs is a number of speakers, so it cannot be {cap}.")
     limit = math.inf if cap is None else math.log10(cap)
-    return 0.0 - min(_upper(-others[::-1], -targets[::-1]), limit), min(_upper(targets, others), limit)
+    below, above = _upper(-others[::-1], -targets[::-1]), _upper(targets, others)
+    return 0.0 - min(below, limit), min(above, limit)
 
 
 def _upper(targets: Floats, others: Floats) -> float:

@@ -107,6 +107,5 @@ class Fusion:
         best = np.eye(len(systems))[np.argmin([cllr(column, same) for column in inputs.T])]
         ridge = 1 / (speakers * WEIGHT_PRIOR**2)
         weights, intercept = fit_logistic(inputs * LN10, same, ridge=ridge, centre=best, non_negative=True)
-        return cls(
-            systems, weights, intercept / LN10, elub(inputs @ weights + intercept / LN10, same, cap=cap)
-        )
+        intercept /= LN10
+        return cls(systems, weights, intercept, elub(inputs @ weights + intercept, same, cap=cap))

@@ -5,10 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
-
-from validation.report.blocks import Block, Heading, Table, Text
 
 METRICS = ("cllr", "cllr_min", "calibration_loss", "eer", "ci95_half_width")
 DEFAULT_TOLERANCE = 1e-6
@@ -49,11 +46,6 @@ class Check:
     def passed(self) -> bool:
         return self.value is not None and self.value <= self.maximum
 
-    def __str__(self) -> str:
-        value = "was not measured" if self.value is None else f"is {self.value:.6g}"
-        outcome = "PASS" if self.passed else "FAIL"
-        return f"{outcome}  {self.metric} ({self.system}) {value}; the maximum is {self.maximum:g}."
-
 
 @dataclass(frozen=True)
 class Acceptance:
@@ -62,22 +54,6 @@ class Acceptance:
     @property
     def passed(self) -> bool:
         return all(check.passed for check in self.checks)
-
-    @property
-    def lines(self) -> list[str]:
-        return [str(check) for check in self.checks]
-
-    @property
-    def blocks(self) -> list[Block]:
-        if not self.checks:
-            return []
-        frame = pd.DataFrame(
-            [(c.system, c.metric, c.maximum, c.value, "pass" if c.passed else "FAIL") for c in self.checks],
-            columns=["System", "Metric", "Maximum", "Measured", "Outcome"],
-        )
-        met = sum(check.passed for check in self.checks)
-        verdict = f"{'Passed' if self.passed else 'Failed'}: {met} of {len(self.checks)} criteria met."
-        return [Heading("Acceptance criteria"), Text(verdict, "finding"), Table("Criteria", frame)]
 
 
 def check_criteria(criteria: Criteria, result: Mapping[str, Any]) -> Acceptance:

@@ -1,74 +1,27 @@
 """Judge any system's likelihood ratios as they are, or calibrate its raw scores and judge those."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from validation.arrays import Bools, Floats, encode, floats
-from validation.assessment import Assessment, assess
+from validation.assessment import SPEAKERS, Evaluation, assess, names_speakers
 from validation.errors import InputError
 from validation.files.disk import write_json
 from validation.files.runs import check_folder, publish
 from validation.files.tables import write_csv
-from validation.files.trial_table import SPEAKERS, read_trials
+from validation.files.trial_table import read_trials
 from validation.folds import assign_folds
-from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
+from validation.report.evaluation import evaluation_report
 from validation.report.write import documents
 from validation.weighing import FUSED, cross_validate
 
-FORMAT_VERSION = 1
 _MOST_UNITS = 1000  # Stand-ins for speakers, where trials name none.
-_FEW_SPEAKERS = 20
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    #: As in trials.csv.
-    trials: pd.DataFrame
-    assessment: Assessment
-    #: The input column that was judged.
-    column: str
-    #: How raw scores were calibrated. Empty for LRs.
-    calibration: dict[str, Any]
-    source: str
-
-    def result(self) -> dict[str, Any]:
-        """As in result.json."""
-        calibration = self.calibration or None
-        head = {"format_version": FORMAT_VERSION, **self.assessment.result()}
-        return {**head, "input_column": self.column, "calibration": calibration}
-
-    def verdict(self) -> list[Block]:
-        return [*self.assessment.verdict(), *(Text(warning) for warning in _warnings(self))]
-
-    def report(self) -> Report:
-        data: dict[str, str | int] = {
-            "Source": self.source,
-            "Column judged": self.column,
-            "Rows": len(self.trials),
-        }
-        if _names_speakers(self.trials):
-            data["Speakers"] = len(encode(*(self.trials[column] for column in SPEAKERS))[1])
-        blocks = [
-            Heading("Verdict"),
-            *self.verdict(),
-            Heading("Data"),
-            Facts({**data, "Systems": ", ".join(self.assessment.systems)}),
-            Heading("Method"),
-            Text(_method(self.calibration)),
-            Heading("Results"),
-            *self.assessment.blocks(),
-            Heading("Limits"),
-            Bullets(_limits(self)),
-            Table("Trials", self.trials, pdf_rows=0, csv="trials.csv"),
-        ]
-        return Report("Evaluation of likelihood ratios", blocks, footer=self.source)
 
 
 def evaluate(
@@ -98,6 +51,11 @@ def evaluate(
 
     Returns:
         The trials with their log10 LRs, and the figures of each system.
+
+    Examples:
+        >>> trials = pd.DataFrame({"lr": [10, 0.1], "same_speaker": [True, False]})
+        >>> round(evaluate(trials).result()["cllr"], 3)
+        0.138
     """
     source = trials if isinstance(trials, pd.DataFrame) else Path(trials)
     key = None if key is None else Path(key)
@@ -114,7 +72,7 @@ def evaluate(
     reported = system or (FUSED if FUSED in systems else systems[0])
     calibration = {}
     if column == "score":
-        calibration = {"method": method, "folds": folds, "seed": seed, "by_speaker": _names_speakers(table)}
+        calibration = {"method": method, "folds": folds, "seed": seed, "by_speaker": names_speakers(table)}
         _calibrate(table, method, folds, seed)
     evaluation = Evaluation(table, assess(table, reported=reported), column, calibration, name)
     if evaluation.assessment.systems[reported].metrics is None:
@@ -127,7 +85,7 @@ def evaluate(
         writers: dict[str, Callable[[Path], None]] = {
             "trials.csv": partial(write_csv, table),
             "result.json": partial(write_json, evaluation.result()),
-            **documents(evaluation.report()),
+            **documents(evaluation_report(evaluation)),
         }
         reading = {"values": values, "speaker_before": speaker_before}
         record = {
@@ -139,10 +97,6 @@ def evaluate(
     return evaluation
 
 
-def _names_speakers(trials: pd.DataFrame) -> bool:
-    return all(column in trials for column in SPEAKERS)
-
-
 def _calibrate(trials: pd.DataFrame, method: Literal["logistic", "density"], folds: int, seed: int) -> None:
     """Add each system's cross-validated LRs to `trials`."""
     bounded, unbounded = np.empty((2, len(trials)))
@@ -151,7 +105,7 @@ def _calibrate(trials: pd.DataFrame, method: Literal["logistic", "density"], fol
         rows = (trials["system"].eq(system) & trials["score"].notna()).to_numpy()
         own = trials if rows.all() else trials[rows]
         same, cap = own["same_speaker"].to_numpy(), None
-        if _names_speakers(own):
+        if names_speakers(own):
             (questioned, known), names = encode(*(own[column] for column in SPEAKERS))
             cap = len(names)
         else:
@@ -172,9 +126,8 @@ def _calibrate(trials: pd.DataFrame, method: Literal["logistic", "density"], fol
     trials["log10_lr"], trials["log10_lr_unbounded"] = bounded, unbounded
     if (failed := np.isnan(bounded)).any():
         reasons = pd.Index(["", "no score", "too few trials of other speakers to calibrate on"])
-        trials["reason"] = pd.Categorical.from_codes(
-            failed * (1 + trials["score"].notna().to_numpy()), reasons
-        )
+        scored = trials["score"].notna().to_numpy()
+        trials["reason"] = pd.Categorical.from_codes(failed * (1 + scored), reasons)
 
 
 def _units(scores: Floats, same: Bools, groups: pd.Series | None, seed: int) -> np.ndarray:
@@ -195,64 +148,3 @@ def _units(scores: Floats, same: Bools, groups: pd.Series | None, seed: int) -> 
     result = np.empty(len(scores), np.int32)
     result[order] = dealt[unit]
     return result
-
-
-def _method(calibration: dict[str, Any]) -> str:
-    judged = (
-        "Each trial counts once, and the two kinds of trial weigh equally in Cllr. The 95% interval of an LR "
-        "pools the variance within all groups, of both kinds."
-    )
-    if not calibration:
-        return f"The likelihood ratios (LRs) were judged as given, with no calibration or bounds. {judged}"
-    how = {"logistic": "regularised logistic regression", "density": "the ratio of two normal densities"}
-    split = (
-        "The speakers were dealt into {folds} folds (seed {seed}), and each trial was calibrated and bounded "
-        "from trials outside both of its speakers' folds. The bounds are the empirical ones (ELUB), and no "
-        "LR passes the number of speakers or its inverse."
-        if calibration["by_speaker"]
-        else "The trials were dealt into {folds} folds (seed {seed}), with each group kept whole, and each "
-        "was calibrated and given empirical bounds (ELUB) from other folds."
-    ).format(**calibration)
-    return f"Scores became likelihood ratios (LRs) by {how[calibration['method']]}. {split} {judged}"
-
-
-def _warnings(evaluation: Evaluation) -> list[str]:
-    """What changes the meaning of the verdict, and so stands beside it."""
-    warnings, trials = [], evaluation.trials
-    if evaluation.calibration:
-        if not evaluation.calibration["by_speaker"]:
-            warnings.append(
-                "The trials name no speakers, so they could not be cross-validated by speaker. If a speaker "
-                "is in several trials, these figures are too good. Add questioned_speaker and known_speaker"
-                f"{', or use --speaker-before' if 'questioned' in trials else ''}."
-            )
-        for system in evaluation.assessment.systems:
-            rows = trials["system"].eq(system)
-            same, different = (
-                trials["score"][rows & trials["same_speaker"].eq(kind)] for kind in (True, False)
-            )
-            if different.mean() - same.mean() > different.std() / 4:
-                warnings.append(
-                    f"The scores of the system '{system}' are lower for same-speaker trials. A score must "
-                    "rise with similarity: if these are distances, change their sign."
-                )
-    return warnings
-
-
-def _limits(evaluation: Evaluation) -> list[str]:
-    reported = evaluation.assessment.systems[evaluation.assessment.reported]
-    limits = [
-        "The figures hold for material like these trials. They say nothing of another population, channel or "
-        "amount of material.",
-        "The table does not show how its values were made. If the system was trained or tuned on these "
-        "speakers, the figures are too good.",
-    ]
-    if reported.speakers is None:
-        limits.append("The trials name no speakers, so it is not known how many independent ones they hold.")
-    elif (count := reported.speakers[0][reported.same].nunique()) < _FEW_SPEAKERS:
-        limits.append(f"Only {count} speakers have a same-speaker trial, so every figure is rough.")
-    if reported.interval.half_width is not None:
-        limits.append("The 95% interval of an LR is too narrow if trials of one group share a recording.")
-    if "score" in evaluation.trials and not evaluation.calibration:
-        limits.append(f"The column score was not used, since the table also has {evaluation.column}.")
-    return limits

@@ -20,10 +20,23 @@ def assign_folds(
     seed: int,
     strata: Sequence[Hashable] | Mapping[Speaker, Hashable] | None = None,
 ) -> dict[Speaker, int]:
-    """Deal the speakers into folds numbered from 0, whose sizes differ by one at most.
+    """Deal the speakers into folds, whose sizes differ by one at most.
 
     The result depends on the names and the seed, not on their order or on a library's random numbers.
-    `strata` gives each speaker a value, by position or by name; each value is spread evenly too.
+
+    Args:
+        speakers: their names or numbers.
+        folds: the number of folds.
+        seed: another seed gives another deal.
+        strata: a value for each speaker, such as the sex, by position or by name. Each value is spread evenly
+            too.
+
+    Returns:
+        Each speaker's fold, counted from 0.
+
+    Examples:
+        >>> sorted(assign_folds(["anna", "berta", "carla", "dora"], folds=2, seed=0).values())
+        [0, 0, 1, 1]
     """
     if folds < 2:
         raise InputError(f"Cross-validation needs at least 2 folds, not {folds}.")
@@ -38,7 +51,18 @@ def assign_folds(
 
 
 def one_fold_each(speakers: Iterable[Speaker]) -> dict[Speaker, int]:
-    """Folds for leaving speakers out one or two at a time."""
+    """Folds for leaving speakers out one or two at a time.
+
+    Args:
+        speakers: their names or numbers, which may repeat.
+
+    Returns:
+        A fold of their own for each speaker, counted from 0.
+
+    Examples:
+        >>> one_fold_each(["berta", "anna", "berta"])
+        {'anna': 0, 'berta': 1}
+    """
     return {speaker: fold for fold, speaker in enumerate(sorted(set(speakers), key=str))}
 
 
@@ -49,13 +73,25 @@ def splits(
     *,
     balanced: bool = True,
 ) -> Iterator[tuple[Bools, Ints]]:
-    """Yield a mask of training trials and the positions of the trials that they may weigh.
+    """Split the trials so that each is tested once, by a fit that saw neither of its speakers' folds.
 
-    Every trial is tested once, and its training trials involve neither of its speakers' folds. A
-    same-speaker trial lies in one fold, so it would get more training data than the others, and wider
-    bounds: its label would leak into its LR. When `balanced`, it gives up a second fold, taken in rotation.
-    With `one_fold_each`, `balanced=True` is leave-two-speakers-out for every trial, and `balanced=False` is
-    the customary leave-one-out for same-speaker trials and leave-two-out for the others.
+    A same-speaker trial lies in one fold, so it would get more training data than the others, and wider
+    bounds: its label would leak into its LR. It therefore gives up a second fold, taken in rotation.
+
+    Args:
+        questioned_speaker: the name or number of each trial's questioned speaker, shape (trials,).
+        known_speaker: the same for the known speaker.
+        folds: each speaker's fold, from `assign_folds` or `one_fold_each`. There must be three or more.
+        balanced: whether a trial within one fold gives up a second one. With `one_fold_each`, False is the
+            customary leave-one-out for same-speaker trials and leave-two-out for the others.
+
+    Yields:
+        A mask of the training trials, shape (trials,), and the positions of the trials that they may weigh.
+
+    Examples:
+        >>> train, test = next(splits(["a", "a", "c"], ["a", "b", "c"], one_fold_each("abc")))
+        >>> train.tolist(), test.tolist()
+        ([False, False, True], [0, 1])
     """
     (questioned, known), names = encode(questioned_speaker, known_speaker)
     if missing := [name for name in names if name not in folds]:

@@ -4,7 +4,6 @@ H1 is that the suspect is the questioned speaker, and H0 that someone else is.
 """
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,14 +15,21 @@ from validation.arrays import LN10, Floats, floats, joined
 from validation.bounds import elub
 from validation.density import MIN_OWN_SESSIONS, Normal, density_log10_lr, pool_target
 from validation.errors import InputError, UnsuitableError
-from validation.report.blocks import Block, Chart, Charts, Facts, Series, Table
-from validation.report.statement import round_lr
-from validation.report.verbal import Scale, read_scale
 
 
 @dataclass(frozen=True)
 class OwnScores:
-    """The suspect's recordings against each other, across `sessions` and in the case's conditions."""
+    """The suspect's recordings against each other, across sessions and in the case's conditions.
+
+    Attributes:
+        scores: on the scale of the other scores, shape (pairs,).
+        sessions: the number of sessions that they come from, which must be three or more.
+
+    Examples:
+        >>> own = OwnScores([4, 5, 6], sessions=3)
+        >>> print(interpret([1], [2, 4, 6], [-6, -3, 0], speakers=9, own=own).target.mean)
+        5.0
+    """
 
     scores: ArrayLike
     sessions: int
@@ -31,7 +37,22 @@ class OwnScores:
 
 @dataclass(frozen=True)
 class Interpretation:
-    """Scores and densities are in the units of `axis`. LRs are log10, whatever the axis."""
+    """A score read against two densities. Make one with `interpret`.
+
+    Attributes:
+        evidence_scores: the questioned recording against each of the suspect's recordings.
+        target_scores: the same-speaker scores behind `target`.
+        non_target_scores: the different-speaker scores behind `non_target`.
+        target: the density of scores under H1.
+        non_target: the density of scores under H0.
+        bounds: the lowest and the highest log10 LR that the validation supports.
+        axis: the unit of all scores and densities. LRs are log10, whatever the axis.
+
+    Examples:
+        >>> reading = interpret([1, 3], [2, 4, 6], [-6, -3, 0], speakers=30, bounds=(-2, 2))
+        >>> reading.evidence, round(reading.p_h1, 3), round(reading.p_h0, 3)
+        (2.0, 0.121, 0.033)
+    """
 
     evidence_scores: Floats
     target_scores: Floats
@@ -63,21 +84,6 @@ class Interpretation:
     def log10_lr(self) -> float:
         return float(np.clip(self.unbounded, *self.bounds))
 
-    def chart(self) -> Chart:
-        """Both densities, and the Evidence where it meets them."""
-        spans = [
-            d.mean + np.sqrt(d.variance) * np.linspace(-4, 4, 81) for d in (self.target, self.non_target)
-        ]
-        x = np.unique(np.concatenate([*spans, [self.evidence]]))
-        series = [
-            Series("Target scores (H1)", x, np.exp(self.target.ln_density(x))),
-            Series("Non-target scores (H0)", x, np.exp(self.non_target.ln_density(x))),
-            Series(f"E = {self.evidence:.3g}", [self.evidence], kind="vline"),
-            Series(f"p(E|H1) = {self.p_h1:.3g}", [self.evidence], [self.p_h1], "marker"),
-            Series(f"p(E|H0) = {self.p_h0:.3g}", [self.evidence], [self.p_h0], "marker"),
-        ]
-        return Chart("Score densities", f"Score ({self.axis})", "Probability density", series)
-
     def values(self) -> pd.DataFrame:
         """Every score behind the chart."""
         kinds = {
@@ -87,25 +93,6 @@ class Interpretation:
         }
         kind = np.repeat(list(kinds), [len(scores) for scores in kinds.values()])
         return pd.DataFrame({"kind": kind, f"score_{self.axis}": np.concatenate(list(kinds.values()))})
-
-    def blocks(self) -> list[Block]:
-        facts = {
-            f"Evidence E, the mean score ({self.axis})": self.evidence,
-            "p(E|H1)": self.p_h1,
-            "p(E|H0)": self.p_h0,
-            "log10 LR from the densities, unbounded": self.unbounded,
-            "log10 LR from the densities, bounded": self.log10_lr,
-        }
-        caption = (
-            "How probable each score is if the suspect is the questioned speaker (H1) and if not (H0). The "
-            "LR is the ratio of the two heights at E. In a tail where that ratio would turn around, it is "
-            "held at its turning point; if target scores are not the higher ones, it is 1."
-        )
-        return [
-            Facts(facts),
-            Charts([self.chart()], caption),
-            Table("Graph values", self.values(), pdf_rows=0),
-        ]
 
 
 def interpret(
@@ -118,13 +105,34 @@ def interpret(
     bounds: tuple[float, float] | None = None,
     axis: Literal["ln", "log10"] = "ln",
 ) -> Interpretation:
-    """Interpret one questioned recording's scores against each of the suspect's recordings.
+    """Read one questioned recording's scores against the densities of target and non-target scores.
 
-    Scores are given as natural logarithms; `axis="log10"` shows them divided by ln 10. `target_scores` are
-    those of the population, which has `speakers` speakers. With `own`, the target density is the suspect's,
-    its variance pooled with theirs. `non_target_scores` are the population's against the suspect or against
-    the questioned recording. Pass the `bounds` of the validation that supports the case; by default they
-    are the ELUB of these scores, capped at `speakers`.
+    Args:
+        evidence_scores: the questioned recording against each of the suspect's recordings, shape
+            (recordings,). All scores are given as natural logarithms.
+        target_scores: the population's same-speaker scores, three or more.
+        non_target_scores: the population's scores against the suspect or against the questioned recording,
+            three or more.
+        speakers: the number of speakers in the population.
+        own: the suspect's own scores. The target density is then the suspect's, with its variance pooled with
+            the population's.
+        bounds: the log10 bounds of the validation that supports the case. By default they are the ELUB of
+            these scores, capped at `speakers`.
+        axis: "log10" shows the scores divided by ln 10.
+
+    Returns:
+        The `Interpretation`, with the Evidence, the heights of both densities there, and the log10 LR.
+
+    Raises:
+        UnsuitableError: the scores are too few, or all equal.
+
+    References:
+        Phonexia (undated). Interpretation of results. In the online manual of Phonexia Voice Inspector.
+
+    Examples:
+        >>> reading = interpret([1, 3], [2, 4, 6], [-6, -3, 0], speakers=30, bounds=(-2, 2))
+        >>> round(reading.log10_lr, 2)
+        0.56
     """
     if axis not in ("ln", "log10"):
         raise InputError(f"The axis of scores is ln or log10, not {axis!r}.")
@@ -158,40 +166,3 @@ def _scores(values: ArrayLike, kind: str, least: int) -> Floats:
             f"The densities need {least} or more {kind} scores, and there are {len(scores)}."
         )
     return scores
-
-
-def score_table(questioned: Mapping[str, Interpretation], scale: Scale | None = None) -> Table:
-    """A row for each questioned recording."""
-    scale = scale or read_scale()
-    rows = [
-        {
-            "questioned": name,
-            f"evidence_{one.axis}": one.evidence,
-            "p(E|H1)": one.p_h1,
-            "p(E|H0)": one.p_h0,
-            "log10_lr": one.log10_lr,
-            "lr": round_lr(one.log10_lr, bounds=one.bounds, scale=scale),
-            "verbal": scale.phrase(one.log10_lr),
-        }
-        for name, one in questioned.items()
-    ]
-    return Table(
-        "Score table", pd.DataFrame(rows), "Each LR is bounded. They must not be multiplied together."
-    )
-
-
-def odds_table(log10_lr: float, priors: Sequence[float] = (1e-6, 1e-3, 1e-2, 0.1, 1, 10, 1e3)) -> Table:
-    """What this LR would do to a range of prior odds on the same-speaker proposition."""
-    rows = [(_odds(prior), _odds(prior * 10**log10_lr)) for prior in priors]
-    caption = (
-        "An illustration, not a finding. Odds are same speaker : different speakers, and the posterior odds "
-        "are the prior odds times the LR. The prior odds come from the other evidence, and are for the court."
-    )
-    return Table(
-        "Prior and posterior odds", pd.DataFrame(rows, columns=["Prior odds", "Posterior odds"]), caption
-    )
-
-
-def _odds(odds: float) -> str:
-    larger = f"{float(f'{max(odds, 1 / odds):.2g}'):,.12g}"
-    return f"{larger}:1" if odds >= 1 else f"1:{larger}"

@@ -18,14 +18,36 @@ def fit_logistic(
     centre: ArrayLike = 0.0,
     non_negative: bool = False,
 ) -> tuple[Floats, float]:
-    """Weights (p) and an intercept such that z = inputs (n, p) @ weights + intercept is an ln LR.
+    """Fit a logistic regression whose output z = inputs @ weights + intercept is an ln LR.
 
-    With sp(z) = ln(1 + e^z), and S and D the same-speaker and different-speaker trials, they minimise
+    With sp(z) = ln(1 + e^z), and S and D the same-speaker and different-speaker trials, the fit minimises
 
         mean_S [sp(-z) + smoothing sp(z)] + mean_D [sp(z) + smoothing sp(-z)] + ridge |weights - centre|² / 2
 
     The defaults are the plain published fit, which has no finite answer if the classes do not overlap.
-    Morrison's robust form is `smoothing=0.001`. `Weigher` chooses a ridge for you.
+
+    Args:
+        inputs: finite scores, shape (trials,) or (trials, systems).
+        same: whether each trial is of one speaker, shape (trials,).
+        smoothing: how much each trial also counts for the other kind. Morrison's robust form has 0.001.
+        ridge: the strength of the penalty on the weights. `Weigher` chooses one for you.
+        centre: the weights that the penalty pulls towards, one number or shape (systems,).
+        non_negative: whether weights below zero are forbidden.
+
+    Returns:
+        The weights, shape (systems,), and the intercept, in ln LR.
+
+    Raises:
+        UnsuitableError: the fit has no finite answer.
+
+    References:
+        Morrison, G. S. (2013). Tutorial on logistic-regression calibration and fusion: converting a score to
+        a likelihood ratio. Australian Journal of Forensic Sciences, 45(2), 173-197.
+
+    Examples:
+        >>> weights, intercept = fit_logistic([1, 1, 1, 0, 0, 0, 0, 1], [1, 1, 1, 1, 0, 0, 0, 0])
+        >>> print(np.exp([intercept, weights[0] + intercept]).round(2))  # the LRs of the scores 0 and 1
+        [0.33 3.  ]
     """
     same = labels(same)
     if same.all() or not same.any() or not np.isfinite(floats(inputs)).all():
@@ -54,9 +76,13 @@ def fit_logistic(
         if gradient @ step < 1e-13:
             point = np.maximum(point - step, least)
             break
-        while (attempt := assess(moved := np.maximum(point - step, least)))[0] > loss + 1e-14:
+        while True:  # Halve the step until the loss no longer rises.
+            moved = np.maximum(point - step, least)
+            new_loss, probability = assess(moved)
+            if not new_loss > loss + 1e-14:
+                break
             step /= 2
-        point, (loss, probability) = moved, attempt
+        point, loss = moved, new_loss
     else:
         raise UnsuitableError("The logistic fit did not converge. Regularise it, or rescale the scores.")
     if not (ridge or smoothing) and loss < 1e-9:

@@ -13,15 +13,26 @@ _CHUNK = 1 << 15  # Values per step: small enough for the processor's cache.
 
 @dataclass(frozen=True)
 class Metrics:
-    """Costs are in bits and rates are proportions. An LR of exactly 1 misleads neither way."""
+    """The measures of validity. Costs are in bits, and rates are proportions.
+
+    Attributes:
+        cllr: the log-likelihood-ratio cost.
+        cllr_min: what the best recalibration would leave of that cost.
+        calibration_loss: `cllr` minus `cllr_min`.
+        eer: the equal error rate.
+        misleading_same: the share of same-speaker trials with an LR below 1.
+        misleading_different: the share of different-speaker trials with an LR above 1.
+
+    Examples:
+        >>> metrics([2, -1, -2, -3], [1, 1, 0, 0]).misleading_same
+        0.5
+    """
 
     cllr: float
     cllr_min: float
     calibration_loss: float
     eer: float
-    #: The share of same-speaker trials with an LR below 1.
     misleading_same: float
-    #: The share of different-speaker trials with an LR above 1.
     misleading_different: float
 
 
@@ -89,34 +100,95 @@ def cost(log10_odds: Floats) -> Floats:
 
 
 def _cllr(targets: Floats, others: Floats) -> float:
-    means = (
-        sum(cost(sign * values[at : at + _CHUNK]).sum() for at in range(0, len(values), _CHUNK)) / len(values)
-        for sign, values in ((1, targets), (-1, others))
-    )
-    return float(sum(means)) / 2
+    def mean_cost(values: Floats, sign: int) -> float:
+        chunks = (values[at : at + _CHUNK] for at in range(0, len(values), _CHUNK))
+        return float(sum(cost(sign * chunk).sum() for chunk in chunks)) / len(values)
+
+    return (mean_cost(targets, 1) + mean_cost(others, -1)) / 2
 
 
 def cllr(log10_lr: ArrayLike, same: ArrayLike) -> float:
     """The log-likelihood-ratio cost: 0 is perfect, and always answering "LR = 1" costs 1.
 
-    >>> cllr([0, 0], [True, False])
-    1.0
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+
+    Returns:
+        The cost in bits. The two kinds of trial weigh equally, whatever their numbers.
+
+    References:
+        Brümmer, N. and du Preez, J. (2006). Application-independent evaluation of speaker detection. Computer
+        Speech and Language, 20(2-3), 230-275.
+
+    Examples:
+        >>> cllr([0, 0], [True, False])
+        1.0
     """
     return _cllr(*by_class(log10_lr, same))
 
 
 def cllr_min(log10_lr: ArrayLike, same: ArrayLike) -> float:
-    """The Cllr left after the best order-preserving recalibration of these very trials."""
+    """The Cllr left after the best order-preserving recalibration of these very trials.
+
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+
+    Returns:
+        The cost in bits, from 0 to 1. Only the order of the values matters, so raw scores will do.
+
+    References:
+        Brümmer, N. and du Preez, J. (2006). Application-independent evaluation of speaker detection. Computer
+        Speech and Language, 20(2-3), 230-275.
+
+    Examples:
+        >>> cllr_min([5, 4], [True, False])
+        0.0
+    """
     return Hull.of_sorted(*by_class(log10_lr, same)).cllr
 
 
 def eer(log10_lr: ArrayLike, same: ArrayLike) -> float:
-    """The equal error rate on the ROC convex hull, as a proportion."""
+    """The equal error rate, where misses equal false alarms on the ROC convex hull.
+
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+
+    Returns:
+        A proportion from 0 to 0.5. Only the order of the values matters, so raw scores will do.
+
+    References:
+        Brümmer, N. and de Villiers, E. (2013). The BOSARIS toolkit: theory, algorithms and code for surviving
+        the new DCF. arXiv:1304.2865.
+
+    Examples:
+        >>> eer([3, 1, 2, 0], [1, 1, 0, 0])
+        0.25
+    """
     return Hull.of_sorted(*by_class(log10_lr, same)).eer
 
 
 def metrics(log10_lr: ArrayLike, same: ArrayLike) -> Metrics:
-    """Every measure of validity, from one sort."""
+    """Every measure of validity at once, which is quicker than one by one.
+
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+
+    Returns:
+        The `Metrics`.
+
+    References:
+        Brümmer, N. and du Preez, J. (2006). Application-independent evaluation of speaker detection. Computer
+        Speech and Language, 20(2-3), 230-275.
+
+    Examples:
+        >>> found = metrics([2, 0.5, -0.3, -1, -2, 0.2], [1, 1, 1, 0, 0, 0])
+        >>> round(found.cllr, 3), round(found.eer, 3)
+        (0.586, 0.167)
+    """
     targets, others = by_class(log10_lr, same)
     hull, actual = Hull.of_sorted(targets, others), _cllr(targets, others)
     return Metrics(

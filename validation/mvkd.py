@@ -44,19 +44,46 @@ class Sources:
 
 @dataclass(frozen=True)
 class Mvkd:
-    """A background: `(y - origin) @ basis` has within-source covariance I and kernel covariance `kernel`."""
+    """A background of m sources with p features, for multivariate kernel-density LRs. Make one with `fit`.
 
-    origin: Floats  # (1, p)
-    basis: Floats  # (p, p)
-    kernel: Floats  # (1, p), the diagonal
-    centres: Floats  # (m, p), the sources' means in the new basis
+    Attributes:
+        origin: the mean of the sources' means, shape (1, p).
+        basis: shape (p, p). In `(y - origin) @ basis` the within-source covariance is the identity.
+        kernel: the diagonal of the kernel's covariance in that basis, shape (1, p).
+        centres: the sources' means in that basis, shape (m, p).
+
+    References:
+        Aitken, C. G. G. and Lucy, D. (2004). Evaluation of trace evidence in the form of multivariate data.
+        Applied Statistics, 53(1), 109-122.
+
+    Examples:
+        >>> model = Mvkd.fit([[0], [1], [5], [6], [10], [11]], sources=[1, 1, 2, 2, 3, 3])
+        >>> model.origin
+        array([[5.5]])
+    """
+
+    origin: Floats
+    basis: Floats
+    kernel: Floats
+    centres: Floats
 
     @classmethod
     def fit(cls, rows: ArrayLike, sources: ArrayLike, *, published: bool = False) -> "Mvkd":
-        """Fit to background rows (n, p) and the source of each (n). A source may have one row.
+        """Fit to the measurements of a background population.
 
-        By default both covariances are shrunk, and so positive definite. `published` is Morrison's form,
-        which leaves them as estimated and takes absolute determinants.
+        Args:
+            rows: the measurements in any units, shape (n, p).
+            sources: the speaker or item of each row, shape (n,). A source may have one row.
+            published: use Morrison's form, which leaves both covariances as estimated and takes absolute
+                determinants. By default they are shrunk, and so positive definite.
+
+        Returns:
+            The fitted background.
+
+        Examples:
+            >>> model = Mvkd.fit([[0], [1], [5], [6], [10], [11]], sources=[1, 1, 2, 2, 3, 3])
+            >>> model.centres.shape
+            (3, 1)
         """
         return cls.of_sources(Sources.of(rows, sources), published=published)
 
@@ -91,7 +118,22 @@ class Mvkd:
     def ln_lr(
         self, means_1: ArrayLike, counts_1: ArrayLike, means_2: ArrayLike, counts_2: ArrayLike
     ) -> Floats:
-        """The ln LR (n1, n2) of every pair of samples, from their means (n, p) and row counts (n)."""
+        """Compare every sample of one list with every sample of another.
+
+        Args:
+            means_1: the mean of each sample of the first list, shape (n1, p).
+            counts_1: the number of rows behind each of those means, shape (n1,).
+            means_2: the same for the second list, shape (n2, p).
+            counts_2: shape (n2,).
+
+        Returns:
+            The natural logarithms of the LRs, uncalibrated, shape (n1, n2).
+
+        Examples:
+            >>> model = Mvkd.fit([[0], [1], [5], [6], [10], [11]], sources=[1, 1, 2, 2, 3, 3])
+            >>> (model.ln_lr([[5]], [4], [[5.2], [9]], [4, 4]) > 0).tolist()
+            [[True, False]]
+        """
         y1, y2 = ((floats(means) - self.origin) @ self.basis for means in (means_1, means_2))
         k1, k2 = floats(counts_1)[..., None], floats(counts_2)[..., None]
         if (k1 <= 0).any() or (k2 <= 0).any():

@@ -38,7 +38,29 @@ class NestedScores:
 def nested_mvkd(
     rows: ArrayLike, speakers: ArrayLike, sessions: ArrayLike, *, published: bool = False
 ) -> NestedScores:
-    """Every score of the protocol, from rows (n, p) and each row's speaker and session, one of two."""
+    """Every MVKD score of Morrison's protocol, for two recordings of each of 7 to 60 speakers.
+
+    Args:
+        rows: the measurements, shape (n, p).
+        speakers: the speaker of each row, shape (n,).
+        sessions: the session of each row, shape (n,). Every speaker needs the same two.
+        published: as in `Mvkd.fit`.
+
+    Returns:
+        Raw ln LRs: `test` for the trials, shape (speakers, speakers), and `training` for their calibration.
+
+    References:
+        Morrison, G. S. (2011). A comparison of procedures for the calculation of forensic likelihood ratios
+        from acoustic-phonetic data: multivariate kernel density (MVKD) versus Gaussian mixture
+        model-universal background model (GMM-UBM). Speech Communication, 53(2), 242-256.
+
+    Examples:
+        >>> random = np.random.default_rng(0)
+        >>> speakers, sessions, _ = np.indices((7, 2, 5)).reshape(3, -1)
+        >>> rows = random.normal(size=(7, 2))[speakers] + random.normal(size=(70, 2))
+        >>> nested_mvkd(rows, speakers, sessions).test.shape
+        (7, 7)
+    """
     rows, speakers, sessions = floats(rows), np.asarray(speakers), np.asarray(sessions)
     pooled = Sources.of(rows, speakers)
     recordings = [Sources.of(rows[sessions == s], speakers[sessions == s]) for s in np.unique(sessions)]
@@ -53,7 +75,8 @@ def nested_mvkd(
     for size in range(1, 5):
         sets = np.array(list(combinations(range(m), size)))
         for out in np.split(sets, range(_BATCH, len(sets), _BATCH)):
-            kept = np.nonzero((np.arange(m) != out[..., None]).all(axis=1))[1].reshape(len(out), -1)
+            in_background = (np.arange(m) != out[..., None]).all(axis=1)
+            kept = np.nonzero(in_background)[1].reshape(len(out), -1)
             first, second = (recording.take(out) for recording in recordings)
             model = Mvkd.of_sources(pooled.take(kept), published=published)
             ln_lr = model.ln_lr(first.means, first.counts, second.means, second.counts)
@@ -67,7 +90,26 @@ def nested_mvkd(
 
 
 def nested_calibration(systems: Sequence[NestedScores]) -> Floats:
-    """Unbounded ln LRs of the trials i <= j, in the order of `np.triu_indices`. Several systems are fused."""
+    """Calibrate each trial of Morrison's protocol on the trials of the other speakers.
+
+    Args:
+        systems: a result of `nested_mvkd` for each system, such as each vowel. Several systems are fused.
+
+    Returns:
+        Unbounded ln LRs of the trials i <= j of m speakers, in the order of `np.triu_indices(m)`.
+
+    References:
+        Morrison, G. S. (2011). A comparison of procedures for the calculation of forensic likelihood ratios
+        from acoustic-phonetic data: multivariate kernel density (MVKD) versus Gaussian mixture
+        model-universal background model (GMM-UBM). Speech Communication, 53(2), 242-256.
+
+    Examples:
+        >>> random = np.random.default_rng(0)
+        >>> speakers, sessions, _ = np.indices((7, 2, 5)).reshape(3, -1)
+        >>> rows = random.normal(size=(7, 2))[speakers] + random.normal(size=(70, 2))
+        >>> nested_calibration([nested_mvkd(rows, speakers, sessions)]).shape
+        (28,)
+    """
     u, v = np.triu_indices(len(systems[0].test))
     ln_lr = np.empty(len(u))
     for trial, (i, j) in enumerate(zip(u, v, strict=True)):

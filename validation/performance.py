@@ -11,6 +11,7 @@ from validation.bootstrap import bootstrap_metrics
 from validation.errors import UnsuitableError
 from validation.metrics import Metrics, metrics
 from validation.precision import Interval, LocalPrecision, parametric_interval
+from validation.reasons import NoInterval
 
 #: From this Cllr up, LRs count as no better than chance, which alone takes a useless system this far.
 CHANCE_CLLR = 0.95
@@ -48,15 +49,15 @@ class Performance:
         return metrics(self.log10_lr, self.same) if self.same.any() and not self.same.all() else None
 
     @cached_property
-    def metric_intervals(self) -> tuple[Metrics, Metrics] | str:
+    def metric_intervals(self) -> tuple[Metrics, Metrics] | NoInterval:
         """The ends of the metrics' 95% intervals, or why there are none."""
         if self.speakers is None:
-            return "the trials do not name their speakers"
+            return NoInterval.NO_SPEAKERS
         try:
             resamples = 200 if len(self.trials) > _MANY_TRIALS else 1000
             return bootstrap_metrics(self.log10_lr, self.same, *self.speakers, resamples=resamples)
         except UnsuitableError as error:
-            return str(error)
+            return NoInterval(error.args[0])
 
     @property
     def at_chance(self) -> bool:
@@ -68,13 +69,13 @@ class Performance:
         """Whether the LRs are better than chance, and any 95% interval of their Cllr stays below 1."""
         if self.at_chance:
             return False
-        return isinstance(self.metric_intervals, str) or self.metric_intervals[1].cllr < 1
+        return isinstance(self.metric_intervals, NoInterval) or self.metric_intervals[1].cllr < 1
 
     @cached_property
     def interval(self) -> Interval:
         """The parametric 95% interval of an LR, pooled over the groups of both kinds."""
         if "group" not in self.trials:
-            return Interval(None, "the trials are not grouped into repeated comparisons of the same speakers")
+            return Interval(None, NoInterval.NOT_GROUPED)
         return parametric_interval(self._repeated, self.trials["group"])
 
     @cached_property
@@ -87,14 +88,10 @@ class Performance:
     def _repeated(self) -> Floats:
         return self.log10_lr if self.unbounded is None else self.unbounded
 
-    def by_duration(self) -> dict[str, "Performance"]:
-        """The trials of each questioned duration in seconds, or of each quartile if there are many."""
+    def by_duration(self) -> list["Performance"]:
+        """The trials of each questioned duration, or of each quartile if there are many."""
         if "questioned_duration" not in self.trials:
-            return {}
+            return []
         seconds = self.trials["questioned_duration"]
         classes = seconds if seconds.nunique() <= _MOST_DURATIONS else pd.qcut(seconds, 4, duplicates="drop")
-        parts = {}
-        for _, part in self.trials.groupby(classes, observed=True, dropna=False):
-            ends = dict.fromkeys(f"{end:g}" for end in part["questioned_duration"].agg(["min", "max"]))
-            parts[" to ".join(ends).replace("nan", "not given")] = Performance(part)
-        return parts
+        return [Performance(part) for _, part in self.trials.groupby(classes, observed=True, dropna=False)]

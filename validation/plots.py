@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from validation.arrays import Floats, Ints, by_class, encode, floats, labels, thin
+from validation.charts import Chart, Series
 from validation.metrics import Hull, cost
 from validation.precision import LocalPrecision
-from validation.report.blocks import Chart, Series
 
 _POINTS = 120
 _EDGE = 1000.0  # LRs of zero and infinity are drawn no further out than this.
@@ -46,8 +46,21 @@ def tippett(
 ) -> Chart:
     """The share of same-speaker LRs at or below each value, and of different-speaker LRs at or above it.
 
-    The band reaches `half_width` to either side. Given the `unbounded` LRs, it lies around those and is cut
-    to the range of the bounded ones. `case` marks a case's log10 LR.
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+        half_width: how far a band reaches to either side of each curve, in log10 LR.
+        case: a case's log10 LR, to mark it.
+        unbounded: the log10 LRs before bounding, shape (trials,). The bands then lie around these, and are
+            cut to the range of the bounded ones.
+        title: the chart's title.
+
+    Returns:
+        A chart with the two curves, then any bands and marks.
+
+    Examples:
+        >>> [series.label for series in tippett([1, -1], [True, False]).series]
+        ['Same speaker', 'Different speakers']
     """
     targets, others = _drawable(log10_lr, same)
     centres, seen = (targets, others), (-math.inf, math.inf)
@@ -75,7 +88,24 @@ def tippett(
 
 
 def det(hulls: Mapping[str, Hull]) -> Chart:
-    """Misses against false alarms along each system's ROC convex hull, on normal-deviate axes."""
+    """Misses against false alarms along each system's ROC convex hull, on normal-deviate axes.
+
+    Args:
+        hulls: each system's `validation.metrics.Hull`, by its name.
+
+    Returns:
+        A chart with a curve for each system. Its points are in standard deviations, and its ticks in per
+        cent.
+
+    References:
+        Martin, A., Doddington, G., Kamm, T., Ordowski, M. and Przybocki, M. (1997). The DET curve in
+        assessment of detection task performance. Proceedings of Eurospeech 1997, 1895-1898.
+
+    Examples:
+        >>> hull = Hull.of_sorted(np.array([1, 3]), np.array([0, 2]))
+        >>> det({"pitch": hull}).series[0].label
+        'pitch'
+    """
     from scipy.special import ndtr, ndtri
 
     rates = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8)
@@ -97,7 +127,25 @@ def det(hulls: Mapping[str, Hull]) -> Chart:
 
 
 def cross_entropy(log10_lr: ArrayLike, same: ArrayLike) -> Chart:
-    """The empirical cross-entropy at each prior odds. At even odds it is the Cllr."""
+    """The empirical cross-entropy at each prior odds. At even odds it is the Cllr.
+
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+
+    Returns:
+        A chart of the cost in bits against the log10 prior odds: for these LRs, for their best recalibration,
+        and for an LR that is always 1.
+
+    References:
+        Ramos, D. and Gonzalez-Rodriguez, J. (2013). Reliable support: measuring calibration of likelihood
+        ratios. Forensic Science International, 230(1-3), 156-169.
+
+    Examples:
+        >>> curve = cross_entropy([1, -1], [True, False]).series[0]
+        >>> print(np.interp(0, curve.x, curve.y).round(3))
+        0.138
+    """
     targets, others = _drawable(log10_lr, same)
     hull = Hull.of_sorted(targets, others)
     priors = np.linspace(-3, 3, 49)
@@ -120,7 +168,23 @@ def cross_entropy(log10_lr: ArrayLike, same: ArrayLike) -> Chart:
 
 
 def calibration(log10_lr: ArrayLike, same: ArrayLike) -> Chart:
-    """Each LR against what the best recalibration (PAV) makes of it, where that is finite."""
+    """Each LR against what the best recalibration (PAV) makes of it, where that is finite.
+
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+
+    Returns:
+        A chart in log10 LR on both axes, with the diagonal of perfect calibration.
+
+    References:
+        Brümmer, N. and du Preez, J. (2006). Application-independent evaluation of speaker detection. Computer
+        Speech and Language, 20(2-3), 230-275.
+
+    Examples:
+        >>> calibration([3, 1, 2, 0], [1, 1, 0, 0]).series[0].x.tolist()
+        [1.0, 2.0]
+    """
     targets, others = _drawable(log10_lr, same)
     hull = Hull.of_sorted(targets, others)
     mixed = np.flatnonzero(np.isfinite(hull.log10_lr))
@@ -143,7 +207,23 @@ def calibration(log10_lr: ArrayLike, same: ArrayLike) -> Chart:
 def speaker_costs(
     log10_lr: ArrayLike, same: ArrayLike, questioned_speaker: ArrayLike, known_speaker: ArrayLike
 ) -> pd.DataFrame:
-    """Each speaker's mean cost in bits, in either kind of trial and in either role. The hardest is first."""
+    """Each speaker's mean cost, in either kind of trial and in either role.
+
+    Args:
+        log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
+        same: whether each trial is of one speaker, shape (trials,).
+        questioned_speaker: the name or number of each trial's questioned speaker, shape (trials,).
+        known_speaker: the same for the known speaker.
+
+    Returns:
+        A row for each `speaker`, the hardest first: the counts `same_trials` and `different_trials`, and
+        `same_cost` and `different_cost` in bits.
+
+    Examples:
+        >>> costs = speaker_costs([2, -1, -2], [1, 1, 0], ["a", "b", "a"], ["a", "b", "b"])
+        >>> costs["speaker"].tolist()
+        ['b', 'a']
+    """
     log10_lr, same = floats(log10_lr), labels(same)
     roles, names = encode(questioned_speaker, known_speaker)
     table = pd.DataFrame({"speaker": names})
@@ -157,7 +237,20 @@ def speaker_costs(
 
 
 def per_speaker(costs: pd.DataFrame, *, most: int = 12) -> Chart:
-    """The hardest speakers of `speaker_costs`, by name."""
+    """The hardest speakers, by name.
+
+    Args:
+        costs: the table from `speaker_costs`.
+        most: how many speakers are shown.
+
+    Returns:
+        A chart of their costs in bits.
+
+    Examples:
+        >>> costs = speaker_costs([2, -1, -2], [1, 1, 0], ["a", "b", "a"], ["a", "b", "b"])
+        >>> per_speaker(costs, most=1).y_ticks
+        {0.0: 'b'}
+    """
     shown = costs.head(most)
     y = np.arange(len(shown), dtype=float)
     series = [
@@ -174,7 +267,26 @@ def per_speaker(costs: pd.DataFrame, *, most: int = 12) -> Chart:
 
 
 def precision(local: LocalPrecision, half_width: float | None) -> Chart:
-    """The scatter of repeated different-speaker LRs, with the half-width of each interval."""
+    """The scatter of repeated different-speaker LRs, with the half-width of each interval.
+
+    Args:
+        local: the non-parametric fit, from `validation.precision.LocalPrecision.fit`.
+        half_width: the parametric half-width in log10 LR, or None.
+
+    Returns:
+        A chart in log10 LR on both axes.
+
+    References:
+        Morrison, G. S., Epps, J., Rose, P., Thiruvaran, T. and Zhang, C. (2010). Measuring reliability in
+        forensic voice comparison. Slides of talk 3aSC6, 2nd Pan-American/Iberian Meeting on Acoustics,
+        Cancún.
+
+    Examples:
+        >>> groups = np.arange(100).repeat(2)
+        >>> local = LocalPrecision.fit(-groups / 25 + np.tile([0.5, -0.5], 100), groups, [False] * 200)
+        >>> precision(local, 1.4).series[-1].y
+        [1.4, 1.4]
+    """
     at = np.unique(np.linspace(0, len(local.means) - 1, 2 * _POINTS).astype(np.intp))
     x = thin(local.means, 40)
     line = local.line(x)

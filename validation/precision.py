@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from validation.arrays import Bools, Floats, Ints, encode, floats, labels
+from validation.reasons import NoInterval
 
 NEIGHBOURS = 80
 _DROPPED = 4  # Per round of the local regression: 5% of the neighbours.
@@ -17,11 +18,22 @@ _DROPPED = 4  # Per round of the local regression: 5% of the neighbours.
 
 @dataclass(frozen=True)
 class Interval:
-    """A 95% interval of plus or minus `half_width` in log10 LR, or None and the `reason` for having none."""
+    """The 95% interval of an LR, or the reason why there is none.
+
+    Attributes:
+        half_width: how far the interval reaches to either side, in log10 LR, or None.
+        reason: a `validation.reasons.NoInterval` if there is no interval, and otherwise empty.
+        groups: the number of groups with at least two values, for a parametric interval.
+        degrees_of_freedom: those of its pooled variance.
+        pooled_sd: its within-group standard deviation, in log10 LR.
+
+    Examples:
+        >>> print(parametric_interval([1, 2], groups=["a", "b"]).reason)
+        no pair of speakers was compared twice with separate recordings
+    """
 
     half_width: float | None
     reason: str = ""
-    #: The groups with at least two values.
     groups: int = 0
     degrees_of_freedom: int = 0
     pooled_sd: float | None = None
@@ -35,19 +47,39 @@ def independent_groups(
     *,
     names: ArrayLike | None = None,
 ) -> Ints:
-    """A group number for each trial among its two speakers' non-overlapping pairs, and -1 for the others.
+    """Find the trials that repeat the comparison of one pair of speakers with separate recordings.
 
-    No session is used twice in a group. From sessions A to D of each speaker come Morrison's two
-    same-speaker pairs (known A with questioned B, C with D) and those two both ways round for different
-    speakers. Other designs give what they can. Where several trials join the same two sessions, the first
-    by `names` (one per trial) is taken, or without names the first row.
+    No session is used twice in a group. From sessions A to D of each speaker come Morrison's two same-speaker
+    pairs (known A with questioned B, C with D) and those two both ways round for different speakers. Other
+    designs give what they can.
+
+    Args:
+        questioned_speaker: the name or number of each trial's questioned speaker, shape (trials,).
+        known_speaker: the same for the known speaker.
+        questioned_session: the session of each trial's questioned recording, shape (trials,).
+        known_session: the same for the known recording.
+        names: a name for each trial. Where several trials join the same two sessions, the first by name is
+            taken, or without names the first row.
+
+    Returns:
+        The group number of each trial, or -1 for a trial that is in no group. Shape (trials,).
+
+    References:
+        Morrison, G. S., Epps, J., Rose, P., Thiruvaran, T. and Zhang, C. (2010). Measuring reliability in
+        forensic voice comparison. Slides of talk 3aSC6, 2nd Pan-American/Iberian Meeting on Acoustics,
+        Cancún.
+
+    Examples:
+        >>> independent_groups(["anna"] * 3, ["berta"] * 3, [2, 1, 2], [1, 2, 2]).tolist()
+        [0, 0, -1]
     """
     (questioned, known), speakers = encode(questioned_speaker, known_speaker)
     sessions, session_names = encode(questioned_session, known_session)
     keys = np.array([questioned, known], dtype=np.intp) * len(session_names) + sessions
     distinct, recordings = np.unique(keys, return_inverse=True)
     recordings, owners = recordings.reshape(keys.shape), distinct // max(len(session_names), 1)
-    q_rank, k_rank = (np.arange(len(distinct)) - owners.searchsorted(owners))[recordings]
+    rank = np.arange(len(distinct)) - owners.searchsorted(owners)  # of each session among its speaker's
+    q_rank, k_rank = rank[recordings]
     pair = np.minimum(questioned, known).astype(np.intp) * len(speakers) + np.maximum(questioned, known)
     _, group = np.unique(pair, return_inverse=True)
 
@@ -83,14 +115,30 @@ def _grouped(
 
 def _obstacle(values: Floats) -> str:
     if not len(values):
-        return "no pair of speakers was compared twice with separate recordings"
-    return "some LRs are zero or infinite" if np.isinf(values).any() else ""
+        return NoInterval.NO_REPEATS
+    return NoInterval.INFINITE_LR if np.isinf(values).any() else ""
 
 
 def parametric_interval(log10_lr: ArrayLike, groups: ArrayLike) -> Interval:
     """The interval from the pooled within-group variance and Student's t, the same at every LR.
 
-    `groups` holds names or numbers. A trial with no group, a negative one or no LR (NaN) is not used.
+    Args:
+        log10_lr: the unbounded log10 LR of each trial, shape (trials,). A trial with NaN is not used.
+        groups: the name or number of each trial's group, shape (trials,). A group holds repeated comparisons
+            of one pair of speakers. A trial with no group, or a negative one, is not used.
+
+    Returns:
+        The `Interval`.
+
+    References:
+        Morrison, G. S., Epps, J., Rose, P., Thiruvaran, T. and Zhang, C. (2010). Measuring reliability in
+        forensic voice comparison. Slides of talk 3aSC6, 2nd Pan-American/Iberian Meeting on Acoustics,
+        Cancún.
+
+    Examples:
+        >>> found = parametric_interval([1, 2, -3, -2], groups=["a", "a", "b", "b"])
+        >>> round(found.half_width, 2), found.degrees_of_freedom
+        (3.04, 2)
     """
     from scipy.special import stdtrit
 
@@ -101,18 +149,33 @@ def parametric_interval(log10_lr: ArrayLike, groups: ArrayLike) -> Interval:
     freedom = len(values) - len(sizes)
     spread = float(np.sqrt(values @ values / freedom))
     if spread < 1e-12:
-        return Interval(None, "the repeated LRs are all equal, as constant, bounded or copied values are")
+        return Interval(None, NoInterval.ALL_EQUAL)
     return Interval(float(stdtrit(freedom, 0.975)) * spread, "", len(sizes), freedom, spread)
 
 
 def fixed_questioned_interval(log10_lr: ArrayLike, known_speaker: ArrayLike) -> Interval:
     """Precision given the case's questioned recording, from its LRs against the population.
 
-    Give one LR for each model of each population speaker, each model made from a separate session.
+    Args:
+        log10_lr: one unbounded log10 LR for each model of each population speaker, shape (models,). Each
+            model must be made from a separate session.
+        known_speaker: the speaker of each model, shape (models,).
+
+    Returns:
+        The parametric `Interval`, with the speakers as its groups.
+
+    References:
+        Morrison, G. S., Epps, J., Rose, P., Thiruvaran, T. and Zhang, C. (2010). Measuring reliability in
+        forensic voice comparison. Slides of talk 3aSC6, 2nd Pan-American/Iberian Meeting on Acoustics,
+        Cancún.
+
+    Examples:
+        >>> fixed_questioned_interval([-1, -2, -3, -2], ["anna", "anna", "berta", "berta"]).groups
+        2
     """
     (speakers,), _ = encode(known_speaker)
     if not len(_grouped(log10_lr, speakers)[0]):
-        return Interval(None, "no population speaker has two sessions in the known recording's conditions")
+        return Interval(None, NoInterval.NO_SECOND_SESSION)
     return parametric_interval(log10_lr, speakers)
 
 
@@ -145,10 +208,7 @@ class LocalPrecision:
         means, deviations = means[codes[used]], np.abs(values[used])
         del values, codes
         if len(means) < NEIGHBOURS:
-            reason = (
-                f"it needs {NEIGHBOURS} repeated different-speaker comparisons, and there are {len(means)}"
-            )
-            return cls(np.empty(0), np.empty(0), reason)
+            return cls(np.empty(0), np.empty(0), NoInterval.FEW_REPEATS)
         order = np.lexsort((deviations, means))
         return cls(means[order], deviations[order])
 
@@ -174,16 +234,39 @@ class LocalPrecision:
         if self.reason:
             return Interval(None, self.reason)
         if not self.means[0] <= log10_lr <= self.means[-1]:
-            return Interval(
-                None, "this LR lies outside the range of the repeated different-speaker comparisons"
-            )
+            return Interval(None, NoInterval.OUT_OF_RANGE)
         if (half_width := float(self.line(log10_lr)[0])) <= 0:
-            return Interval(None, "the local regression gives a width of zero or less at this LR")
+            return Interval(None, NoInterval.NO_WIDTH)
         return Interval(half_width)
 
 
 def nonparametric_interval(
     log10_lr: ArrayLike, groups: ArrayLike, same: ArrayLike, *, at: float, published: bool = False
 ) -> Interval:
-    """The interval by local linear regression around the log10 LR `at`."""
+    """The interval by local linear regression, whose width depends on the LR.
+
+    Args:
+        log10_lr: the unbounded log10 LR of each trial, shape (trials,). A trial with NaN is not used.
+        groups: the name or number of each trial's group, shape (trials,). A group holds repeated comparisons
+            of one pair of speakers.
+        same: whether each trial is of one speaker, shape (trials,). Only the others are used.
+        at: the log10 LR whose interval is wanted.
+        published: leave out the widening of deviations by sqrt(n / (n - 1)) in a group of n, as the published
+            form does. It then covers less.
+
+    Returns:
+        The `Interval`. There is none with fewer than 80 repeats, or outside their range.
+
+    References:
+        Morrison, G. S., Epps, J., Rose, P., Thiruvaran, T. and Zhang, C. (2010). Measuring reliability in
+        forensic voice comparison. Slides of talk 3aSC6, 2nd Pan-American/Iberian Meeting on Acoustics,
+        Cancún.
+
+    Examples:
+        >>> groups = np.arange(100).repeat(2)
+        >>> log10_lr = -groups / 25 + np.tile([0.5, -0.5], 100)
+        >>> found = nonparametric_interval(log10_lr, groups, [False] * 200, at=-2, published=True)
+        >>> round(found.half_width, 2)
+        0.5
+    """
     return LocalPrecision.fit(log10_lr, groups, same, published=published).at(at)

@@ -20,15 +20,52 @@ MIN_TRAINING = 2
 
 @dataclass(frozen=True)
 class Weighed:
-    """Log10 LRs with the scores' index, and a column per system plus "fused". NaN means no LR."""
+    """Log10 LRs with the scores' index, and a column for each system plus "fused". NaN means no LR.
+
+    Attributes:
+        log10_lr: the bounded LRs, which are the ones to report.
+        unbounded: the LRs before bounding, on which precision is measured.
+
+    Examples:
+        >>> questioned, known = np.indices((20, 20)).reshape(2, -1)
+        >>> same = questioned == known
+        >>> scores = pd.DataFrame({"pitch": 3 * same + np.sin(np.arange(400))})
+        >>> weighed = Weigher.fit(scores, same, questioned, known, cap=20).apply(scores)
+        >>> list(weighed.log10_lr)
+        ['pitch', 'fused']
+    """
 
     log10_lr: pd.DataFrame
-    #: Before bounding. Precision is measured on these.
     unbounded: pd.DataFrame
 
 
 class Weigher:
-    """Calibrations, fusions and bounds from one set of training trials. Make one with `fit`."""
+    """Calibrations, fusions and bounds from one set of training trials. Make one with `fit`.
+
+    Attributes:
+        systems: the names of the systems.
+        calibrations: the fit of each system that had enough training scores.
+
+    References:
+        Morrison, G. S. (2013). Tutorial on logistic-regression calibration and fusion: converting a score to
+        a likelihood ratio. Australian Journal of Forensic Sciences, 45(2), 173-197.
+
+        Vergeer, P., van Es, A., de Jongh, A., Alberink, I. and Stoel, R. (2016). Numerical likelihood ratios
+        outputted by LR systems are often based on extrapolation: when to stop extrapolating? Science and
+        Justice, 56, 482-491.
+
+    Examples:
+        >>> questioned, known = np.indices((20, 20)).reshape(2, -1)
+        >>> same = questioned == known
+        >>> scores = pd.DataFrame({"pitch": 3 * same + np.sin(np.arange(400))})
+        >>> weigher = Weigher.fit(scores, same, questioned, known, cap=10)
+        >>> weigher.apply(pd.DataFrame({"pitch": [9, -9]})).log10_lr["fused"].tolist()
+        [1.0, -1.0]
+        >>> weigher.bounds()
+        (-1.0, 1.0)
+        >>> weigher.table()["system"].tolist()
+        ['pitch', 'fused']
+    """
 
     def __init__(
         self,
@@ -66,16 +103,35 @@ class Weigher:
         method: Method = "logistic",
         cap: int | None,
     ) -> "Weigher":
-        """Fit to a column of scores per system, higher for more alike, and NaN where a system has none.
+        """Fit to training trials. The class has an example.
 
-        No LR will pass 1/`cap` or `cap`, the population's number of speakers.
+        Args:
+            scores: a row for each trial and a column for each system. Higher scores mean more alike, and NaN
+                means that the system has no score.
+            same: whether each trial is of one speaker, shape (trials,).
+            questioned_speaker: the name or number of each trial's questioned speaker, shape (trials,).
+            known_speaker: the same for the known speaker.
+            method: "logistic" or "density" calibration, or "given" for scores that are log10 LRs already and
+                need only bounds.
+            cap: the number of speakers in the population. No LR will pass `cap` or 1/`cap`. None sets no such
+                limit.
+
+        Returns:
+            The fitted `Weigher`.
         """
-        return cls(
-            list(scores.columns), *_training(scores, same, questioned_speaker, known_speaker), method, cap
-        )
+        matrix, same, speaker = _training(scores, same, questioned_speaker, known_speaker)
+        return cls(list(scores.columns), matrix, same, speaker, method, cap)
 
     def apply(self, scores: pd.DataFrame) -> Weighed:
-        """Weigh new trials. A system that has no column counts as missing."""
+        """Weigh new trials.
+
+        Args:
+            scores: a row for each trial and a column for each system. A system that has no column counts as
+                missing.
+
+        Returns:
+            The bounded and the unbounded log10 LRs.
+        """
         if unknown := [system for system in scores if system not in self.systems]:
             raise InputError(f"The system {unknown[0]} was not among those calibrated.")
         matrix = _matrix(scores.reindex(columns=list(self.systems)))
@@ -92,12 +148,28 @@ class Weigher:
         return self._fusions.get(members)
 
     def bounds(self, system: str = FUSED, *, systems: Sequence[str] | None = None) -> tuple[float, float]:
-        """The log10 bounds of one system, or of the fusion of `systems`. NaN if it gives no LR."""
+        """The strongest LRs that the training trials support.
+
+        Args:
+            system: one system's name, or "fused".
+            systems: the systems that are fused. By default, all.
+
+        Returns:
+            The lower and the upper bound in log10 LR. They are NaN if there is no LR.
+        """
         fit = self.fusion(systems) if system == FUSED else self.calibrations.get(system)
         return fit.bounds if fit else (np.nan, np.nan)
 
     def table(self, systems: Sequence[str] | None = None) -> pd.DataFrame:
-        """For a report: the line, fusion weight and log10 bounds of each of `systems`, then the fusion's."""
+        """The fit as a table, for a report.
+
+        Args:
+            systems: the systems to list and fuse. By default, all.
+
+        Returns:
+            A row for each system and then one for the fusion: `slope` in log10 LR per unit of score, the
+            fusion `weight`, and `intercept`, `lower_bound` and `upper_bound` in log10 LR.
+        """
         columns = ["system", "slope", "intercept", "weight", "lower_bound", "upper_bound"]
         fusion = self.fusion(systems)
         if fusion is None:
@@ -159,7 +231,33 @@ def cross_validate(
     method: Method = "logistic",
     cap: int | None,
 ) -> Weighed:
-    """Weigh each trial by a `Weigher` fitted to the trials that involve neither of its speakers' folds."""
+    """Weigh each trial by a `Weigher` fitted to the trials that involve neither of its speakers' folds.
+
+    Args:
+        scores: a row for each trial and a column for each system. Higher scores mean more alike, and NaN
+            means that the system has no score.
+        same: whether each trial is of one speaker, shape (trials,).
+        questioned_speaker: the name or number of each trial's questioned speaker, shape (trials,).
+        known_speaker: the same for the known speaker.
+        folds: each speaker's fold, from `assign_folds` or `one_fold_each`.
+        method: "logistic" or "density" calibration, or "given" for scores that are log10 LRs already and need
+            only bounds.
+        cap: the number of speakers in the population. No LR will pass `cap` or 1/`cap`. None sets no such
+            limit.
+
+    Returns:
+        The bounded and the unbounded log10 LRs of every trial.
+
+    Examples:
+        >>> from validation import assign_folds
+        >>> questioned, known = np.indices((20, 20)).reshape(2, -1)
+        >>> same = questioned == known
+        >>> scores = pd.DataFrame({"pitch": 3 * same + np.sin(np.arange(400))})
+        >>> folds = assign_folds(range(20), folds=5, seed=0)
+        >>> weighed = cross_validate(scores, same, questioned, known, folds=folds, cap=20)
+        >>> (weighed.log10_lr["fused"] > 0).tolist() == same.tolist()
+        True
+    """
     matrix, same, speaker = _training(scores, same, questioned_speaker, known_speaker)
     bounded, unbounded = np.full((2, len(matrix) + 1, len(scores)), np.nan)
     for train, test in splits(questioned_speaker, known_speaker, folds):

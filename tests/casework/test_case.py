@@ -10,7 +10,8 @@ from PIL import Image
 from pypdf import PdfReader
 
 import voxlib
-from validation.files.runs import changed_files, read_audit
+from validation.files.differences import StoredRun
+from validation.files.runs import read_audit
 from validation.files.toml_files import read_toml
 from voxlib.commands.case import TEMPLATE, Case
 
@@ -141,5 +142,5 @@ def test_a_workbook_held_open_loses_neither_run(cli, case, monkeypatch):
     done = cli("case", "run", case, "--jobs", "1")
     assert done.status == 2
     assert "Close it in the program that has it open" in done.err
-    assert (read_audit(case / "results"), changed_files(case / "results")) == (before, [])
+    assert (read_audit(case / "results"), StoredRun(case / "results").changed_files()) == (before, [])
     assert len(list(case.glob("results/runs/*/report.pdf"))) == 2

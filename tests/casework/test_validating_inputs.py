@@ -2,7 +2,7 @@
 
 import pytest
 
-from validation.files.runs import changed_files
+from validation.files.differences import StoredRun
 
 
 def contents(folder):
@@ -25,7 +25,7 @@ def test_a_run_can_be_repeated_in_place_but_not_over_its_baseline(cli, voices, t
     own = tmp_path / "validation-set.toml"
     written = own.stat().st_mtime_ns
     assert cli("validate", own, "--out", tmp_path).status == 0
-    assert (own.stat().st_mtime_ns, changed_files(tmp_path)) == (written, [])
+    assert (own.stat().st_mtime_ns, StoredRun(tmp_path).changed_files()) == (written, [])
 
     before = contents(tmp_path)
     for options in (["--baseline", tmp_path], ["--systems", "phonemes"]):

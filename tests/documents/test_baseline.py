@@ -4,10 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from validation.files.baseline import Criteria, check_criteria, compare_runs
-from validation.files.runs import hash_inputs, publish, write_json
+from validation.criteria import Criteria, check_criteria
+from validation.files.baseline import compare_runs
+from validation.files.differences import Difference, StoredRun
+from validation.files.disk import write_json
+from validation.files.runs import hash_inputs, publish
 from validation.files.tables import write_csv
 from validation.report.blocks import Report
+from validation.report.qa import drift_blocks, drift_lines, sentence
 from validation.report.write import documents
 
 TRIALS = pd.DataFrame(
@@ -41,26 +45,49 @@ def test_what_does_not_fail(compare):
         record={"versions": {"numpy": "2.1"}},
     )
     assert drift.passed and drift.compared == 3
-    assert "note  versions: numpy was 2.0, is 2.1" in drift.lines
+    assert "note  versions: numpy was 2.0, is 2.1" in drift_lines(drift)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"trials": TRIALS.assign(log10_lr=[0.3, 2.00001, np.nan])}, "log10_lr 2 -> 2.00001"),
+        (
+            {"trials": TRIALS.assign(log10_lr=[0.3, 2.00001, np.nan])},
+            "log10_lr was recorded as 2, and is 2.00001",
+        ),
         ({"trials": TRIALS.assign(log10_lr_unbounded=[0.3, 9, np.nan])}, "log10_lr_unbounded moved"),
         ({"trials": TRIALS.assign(log10_lr=[0.3, np.nan, np.nan])}, "1 whose log10_lr became empty"),
-        ({"trials": TRIALS.assign(score=4.0)}, "score 3 -> 4"),
+        ({"trials": TRIALS.assign(score=4.0)}, "score was recorded as 3, and is 4"),
         ({"trials": TRIALS[:2]}, "1 gone, such as NA"),
         ({"trials": pd.concat([TRIALS, TRIALS[:1]])}, "1 added"),
         ({"inputs": {"x/a.wav": "0" * 64}}, "a.wav has changed"),
+        ({"inputs": {"b.wav": "0" * 64}}, "a.wav is no longer used"),
+        ({"trials": TRIALS.drop(columns="log10_lr_unbounded")}, "log10_lr_unbounded is gone"),
+        ({"trials": TRIALS.assign(log10_lr=[0.3, 2, 1])}, "1 whose log10_lr is no longer empty"),
         ({"result": RESULT | {"systems": {}}}, "systems.pitch.cllr was 0.9, is absent"),
     ],
 )
 def test_what_fails(compare, change, message, tmp_path):
     drift = compare(**change)
-    assert not drift.passed and message in "\n".join(drift.lines)
-    publish(tmp_path / "new", documents(Report("Rerun", drift.blocks)), inputs=[], record={})
+    assert not drift.passed and message in "\n".join(drift_lines(drift))
+    publish(tmp_path / "new", documents(Report("Rerun", list(drift_blocks(drift)))), inputs=[], record={})
+
+
+def test_a_difference_holds_the_old_and_the_new_value(compare):
+    assert compare(result=RESULT | {"cllr": 0.4, "eer": 0.1}).changes == [
+        Difference("metric", "changed", "cllr", 0.3, 0.4),
+        Difference("metric", "new", "eer", None, 0.1, fails=False),
+    ]
+
+
+def test_a_table_is_compared_row_by_row(compare, tmp_path):
+    def said(name, frame):
+        return list(map(sentence, StoredRun(tmp_path / "out").compare_table(name, frame, 1e-6)))
+
+    assert said("trials.csv", TRIALS) == []
+    assert said("trials.csv", TRIALS.assign(score=1.0)) == ["trials.csv differs in score."]
+    assert said("trials.csv", TRIALS[:2]) == ["trials.csv has 3 rows, and there are now 2."]
+    assert said("other.csv", TRIALS) == ["other.csv cannot be read, so it was not compared."]
 
 
 def test_an_edited_baseline_fails(compare, tmp_path):

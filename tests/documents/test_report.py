@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
+from validation.charts import Chart, Series
 from validation.report import blocks as b
 from validation.report import workbook
 from validation.report.formats import shown
@@ -16,8 +17,8 @@ from validation.report.pdf_charts import chart_png
 from validation.report.write import write_pdf, write_workbook
 
 KINDS = ("line", "points", "marker", "bars", "band", "vline")
-SERIES = [b.Series(kind, [1, 2, np.nan], [3, 4, 5], kind, [2, 3, 4] * (kind == "band")) for kind in KINDS]
-CHART = b.Chart("$\\broken{$", "x", "y", SERIES, y_limits=(6, 0))
+SERIES = [Series(kind, [1, 2, np.nan], [3, 4, 5], kind, [2, 3, 4] * (kind == "band")) for kind in KINDS]
+CHART = Chart("$\\broken{$", "x", "y", SERIES, y_limits=(6, 0))
 REPORT = b.Report(
     "Ąžuolas ɔː <b>&amp; 中",
     [
@@ -27,7 +28,7 @@ REPORT = b.Report(
         b.Table("a/b" * 20, pd.DataFrame({f"c{n}": ["f" * 64, "word " * 150] for n in range(12)})),
         b.Table("Tall", pd.DataFrame({"text": ["line\n" * 200 + "last"]})),
         b.Table("Empty", pd.DataFrame()),
-        b.Charts([CHART, b.Chart("Nothing", "", "", [b.Series("", [], [])])]),
+        b.Charts([CHART, Chart("Nothing", "", "", [Series("", [], [])])]),
         b.Signatures({"Examiner": ""}),
     ],
     banner="Synthetic & safe",
@@ -67,7 +68,7 @@ def test_a_long_table_points_to_its_csv(tmp_path, monkeypatch, csv):
 def test_a_chart_as_an_image():
     def ink(x, y):
         """The mean column and row of the pixels that have the first series' colour."""
-        chart = b.Chart("", "", "", [b.Series("", [x], [y], "marker")], (0, 1), (0, 1))
+        chart = Chart("", "", "", [Series("", [x], [y], "marker")], (0, 1), (0, 1))
         image = Image.open(io.BytesIO(chart_png(chart, room=360, axes_height=200, dpi=144)))
         assert (image.format, image.width) == ("PNG", 720)
         return np.argwhere((np.asarray(image) == (0x1B, 0x3A, 0x5C)).all(axis=2)).mean(axis=0)[::-1]

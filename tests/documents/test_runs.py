@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 
 from validation.errors import InputError
+from validation.files.differences import StoredRun
 from validation.files.disk import write_json
-from validation.files.runs import changed_files, check_folder, publish, read_audit
+from validation.files.runs import check_folder, publish, read_audit
 
 
 def run(folder, text, names=("report.pdf", "workbook.xlsx"), inputs=()):
@@ -57,7 +58,7 @@ def test_results_in_a_subfolder_are_replaced_like_the_others(tmp_path):
     assert top(first / "speech") == {"q-1.wav": "one", "q-2.wav": "one"}
     assert not (tmp_path / "grids").exists()
     assert list(read_audit(tmp_path)["outputs"]) == ["speech/q-1.wav"]
-    assert changed_files(tmp_path) == []
+    assert StoredRun(tmp_path).changed_files() == []
     (tmp_path / "grids").write_text("mine")
     with pytest.raises(InputError, match="grids: is a file"):
         run(tmp_path, "three", ["grids/q.TextGrid"])
@@ -79,10 +80,13 @@ def test_changes_are_found_after_a_move(tmp_path):
     (tmp_path / "a/q.wav").write_text("audio")
     name = run(tmp_path / "a/out", "one", inputs=[tmp_path / "a/q.wav"]).name
     case = (tmp_path / "a").rename(tmp_path / "b")
-    assert changed_files(case / "out") == changed_files(case / "out/runs" / name) == []
+    assert (
+        StoredRun(case / "out").changed_files() == StoredRun(case / "out/runs" / name).changed_files() == []
+    )
     (case / "q.wav").write_text("other")
     (case / "out/report.pdf").unlink()
-    assert changed_files(case / "out") == ["Output report.pdf is missing.", "Input ../q.wav has changed."]
+    found = [(one.kind, one.subject, one.code) for one in StoredRun(case / "out").changed_files()]
+    assert found == [("output", "report.pdf", "missing"), ("input", "../q.wav", "changed")]
 
 
 @pytest.mark.parametrize("fault", ["full disk", "open in Excel"])
@@ -102,7 +106,7 @@ def test_a_failed_run_leaves_the_earlier_one(tmp_path, monkeypatch, fault):
     with pytest.raises(InputError, match=r"No space left|workbook.xlsx.*Close it"):
         run(tmp_path, "two")
     assert top(tmp_path) == {"report.pdf": "one", "workbook.xlsx": "one"}
-    assert changed_files(tmp_path) == []
+    assert StoredRun(tmp_path).changed_files() == []
 
 
 def test_a_kill_at_any_rename_loses_nothing(tmp_path, monkeypatch):

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from parselmouth.praat import call
 from pypdf import PdfReader
 
-from validation.files.runs import changed_files, read_audit
+from validation.files.differences import StoredRun
+from validation.files.runs import read_audit
 from voxlib.commands.measuring import measure
 from voxlib.praat.exchange import write_table
 from voxlib.recordings.model import Recording
@@ -87,7 +88,7 @@ def test_an_unsaved_loud_stereo_sound_that_starts_late_is_kept_exactly(praat, to
     sound = parselmouth.read(str(praat.folder / "sound.Sound"))
     assert sound.values.max() > 1
     np.testing.assert_array_equal(soundfile.read(copy)[0].T, sound.values)
-    assert changed_files(out) == []
+    assert StoredRun(out).changed_files() == []
 
 
 def test_an_edited_sound_is_not_taken_for_its_file(praat):

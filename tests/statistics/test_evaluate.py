@@ -15,6 +15,8 @@ from validation.errors import InputError
 from validation.evaluate import evaluate
 from validation.metrics import cllr
 from validation.report.blocks import Charts, Table, Text
+from validation.report.evaluation import evaluation_verdict
+from validation.report.findings import assessment_blocks, verdict_blocks
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +113,7 @@ def test_an_input_is_never_replaced(tmp_path):
 def test_infinite_lrs_can_be_reported(tmp_path):
     found = evaluate(pd.DataFrame({"lr": [np.inf, 0, 0, 2], "same_speaker": [1, 1, 0, 0]}), tmp_path)
     assert found.result()["cllr"] is None
-    assert "is infinite" in words(found.verdict())
+    assert "is infinite" in words(evaluation_verdict(found))
 
 
 @pytest.mark.parametrize("dropped", [[], ["questioned_speaker", "known_speaker"]])
@@ -120,9 +122,9 @@ def test_raw_scores_are_calibrated_whatever_their_unit_and_order(trials, dropped
     found = evaluate(scores)
     assert found.result()["cllr_min"] < found.result()["cllr"] < 0.45
     assert evaluate(scores[::-1]).result()["cllr"] == pytest.approx(found.result()["cllr"])
-    assert ("name no speakers" in words(found.verdict())) == bool(dropped)
+    assert ("name no speakers" in words(evaluation_verdict(found))) == bool(dropped)
     assert dropped or found.trials["log10_lr"].abs().max() <= math.log10(20)
-    assert "change their sign" in words(evaluate(scores.assign(score=-scores["score"])).verdict())
+    assert "change their sign" in words(evaluation_verdict(evaluate(scores.assign(score=-scores["score"]))))
 
 
 def test_groups_follow_from_sessions(trials):
@@ -140,14 +142,14 @@ def test_assessment_of_several_systems(trials):
     assert found.half_width("a") == found.half_width("b") == found.result()["ci95_half_width"] > 0
     assert found.result()["systems"]["none"]["cllr"] is None
     assert found.summary["trials_without_lr"].tolist() == [0, 0, 800]
-    blocks = found.blocks(case={"b": 0.25})
+    blocks = assessment_blocks(found, case={"b": 0.25})
     charts = [chart for block in blocks if isinstance(block, Charts) for chart in block.charts]
     assert [s.x for chart in charts for s in chart.series if s.kind == "vline"] == [[0.25]]
     assert all(np.isfinite(s.x).all() and len(s.x) <= 400 for chart in charts for s in chart.series)
     durations = next(b.frame for b in blocks if isinstance(b, Table) and "duration" in b.title)
     assert durations["Cllr"][0] == cllr(bounded["log10_lr"][::2], bounded["same_speaker"][::2])
-    assert "could not be measured" in words(assess(table, reported="none").verdict())
-    assert "should not be used" in words(assess(trials.assign(log10_lr=0.0), reported="a").verdict())
+    assert "could not be measured" in words(verdict_blocks(assess(table, reported="none")))
+    assert "should not be used" in words(verdict_blocks(assess(trials.assign(log10_lr=0.0), reported="a")))
 
 
 @pytest.mark.parametrize(

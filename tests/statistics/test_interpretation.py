@@ -8,7 +8,8 @@ from scipy.stats import norm
 
 from validation.density import Normal, density_log10_lr, pool_target
 from validation.errors import InputError, UnsuitableError
-from validation.interpretation import OwnScores, interpret, odds_table, score_table
+from validation.interpretation import OwnScores, interpret
+from validation.report.densities import density_chart, odds_table, score_table
 from validation.report.statement import court_statement, round_lr
 from validation.report.verbal import DEFAULT_SCALE, read_scale
 
@@ -24,7 +25,7 @@ def test_the_ratio_of_densities_at_the_mean_score():
     assert found.log10_lr == pytest.approx(math.log10(found.p_h1 / found.p_h0))
     other = interpret([1, 3], TARGETS, OTHERS, speakers=30, bounds=(-2, 2), axis="log10")
     assert (other.evidence, other.log10_lr) == pytest.approx((2 / math.log(10), found.log10_lr))
-    curve = other.chart().series[0]
+    curve = density_chart(other).series[0]
     assert np.trapezoid(curve.y, curve.x) == pytest.approx(1, abs=0.01)
     assert len(found.values()) == 8
     assert list(score_table({"a.wav": found, "b.wav": found}).frame["lr"]) == ["4", "4"]

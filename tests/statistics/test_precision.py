@@ -5,12 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import coverage
+from validation.bootstrap import MIN_SPEAKERS
 from validation.precision import (
+    NEIGHBOURS,
     fixed_questioned_interval,
     independent_groups,
     nonparametric_interval,
     parametric_interval,
 )
+from validation.reasons import NoInterval
 
 
 def design(sessions):
@@ -62,7 +65,9 @@ def test_each_lack_of_an_interval_has_its_reason():
     assert "all equal" in parametric_interval([1, 1], ["a", "a"]).reason
     assert "infinite" in parametric_interval([1, np.inf], [0, 0]).reason
     assert "two sessions" in fixed_questioned_interval([1, 2], ["a", "b"]).reason
-    assert "needs 80" in nonparametric_interval([1, 2], [0, 0], [False, False], at=1.5).reason
+    few = nonparametric_interval([1, 2], [0, 0], [False, False], at=1.5).reason
+    assert few is NoInterval.FEW_REPEATS and f"needs {NEIGHBOURS} " in few
+    assert f"fewer than {MIN_SPEAKERS} " in NoInterval.FEW_SPEAKERS
 
 
 def test_precision_given_the_questioned_recording_by_hand():

@@ -30,13 +30,11 @@ from validation.files.disk import (
     write_json,
 )
 
-__all__ = ["changed_files", "check_folder", "hash_inputs", "publish", "read_audit", "write_json"]
-
 FORMAT_VERSION = 1
 AUDIT = "audit.json"
 #: The audit's own keys. All others are the caller's record.
 AUDIT_KEYS = ("format_version", "time", "run", "inputs", "outputs")
-_RUNS, _SCRATCH = "runs", ".unfinished"
+RUNS, _SCRATCH = "runs", ".unfinished"
 _WAIT_SECONDS = 600
 #: The most characters that a run adds to its folder's path, for results with the usual names.
 _DEPTH = 64
@@ -53,7 +51,7 @@ def check_folder(folder: Path, *, inputs: Inputs = (), outputs: Iterable[str] = 
     No input may be among the folder's earlier results, or among the `outputs` that this run will write.
     """
     with _writing(folder):
-        nearest = next(path for path in (folder / _RUNS, folder, *folder.absolute().parents) if path.exists())
+        nearest = next(path for path in (folder / RUNS, folder, *folder.absolute().parents) if path.exists())
         if not nearest.is_dir():
             raise InputError(f"{nearest}: is a file, where a folder is needed. Choose another output folder.")
         _try_writing(folder, nearest)
@@ -95,7 +93,7 @@ def publish(
         files = sorted(path for path in staged.rglob("*") if path.is_file())
         outputs = {path.relative_to(staged).as_posix(): sha256(path) for path in files}
         now = datetime.now(UTC)
-        run = folder / _RUNS / f"{_next_number(folder):04d}-{now:%Y%m%d-%H%M%S}"
+        run = folder / RUNS / f"{_next_number(folder):04d}-{now:%Y%m%d-%H%M%S}"
         audit = {
             "format_version": FORMAT_VERSION,
             "time": now.isoformat(timespec="seconds"),
@@ -128,7 +126,7 @@ def publish(
         patiently(staged.rename, run)
 
         _bring_to_top(
-            run, scratch, earlier=folder / _RUNS / earlier["run"], leaving=leaving, arriving=arriving
+            run, scratch, earlier=folder / RUNS / earlier["run"], leaving=leaving, arriving=arriving
         )
     return run
 
@@ -148,26 +146,8 @@ def read_audit(folder: Path) -> dict[str, Any]:
         and all(isinstance(entry, dict) for entry in inputs.values())
         and all(isinstance(entry.get(key), str) for entry in inputs.values() for key in ("path", "sha256"))
     ):
-        raise InputError(f"{path}: is damaged. Restore it from the run's folder under {_RUNS}/.")
+        raise InputError(f"{path}: is damaged. Restore it from the run's folder under {RUNS}/.")
     return audit
-
-
-def changed_files(folder: Path) -> list[str]:
-    """A sentence for each input or output that is missing or no longer has the hash in the audit."""
-    audit = read_audit(folder)
-    top = folder.resolve()
-    top = top.parent.parent if (top.parent.name, top.name) == (_RUNS, audit["run"]) else top
-    files = [("Output", name, folder / name, digest) for name, digest in audit["outputs"].items()]
-    for entry in audit["inputs"].values():
-        path = top / entry["path"]
-        if not path.is_file() and "absolute" in entry:
-            path = Path(entry["absolute"])
-        files.append(("Input", entry["path"], path, entry["sha256"]))
-    return [
-        f"{kind} {name} {'has changed' if path.is_file() else 'is missing'}."
-        for kind, name, path, digest in files
-        if not path.is_file() or sha256(path) != digest
-    ]
 
 
 def hash_inputs(inputs: Inputs) -> dict[str, str]:
@@ -203,14 +183,14 @@ def _is_inside(name: object) -> bool:
 
 def _latest(folder: Path) -> dict[str, Any]:
     """The audit that lists the outputs at the top: its own or, if that is lost, the last run's."""
-    for place in (folder, *sorted(folder.glob(f"{_RUNS}/[0-9]*[0-9]"), reverse=True)):
+    for place in (folder, *sorted(folder.glob(f"{RUNS}/[0-9]*[0-9]"), reverse=True)):
         with suppress(InputError):
             return read_audit(place)
     return {"run": _SCRATCH, "outputs": {}}
 
 
 def _next_number(folder: Path) -> int:
-    numbers = (path.name.partition("-")[0] for path in (folder / _RUNS).iterdir())
+    numbers = (path.name.partition("-")[0] for path in (folder / RUNS).iterdir())
     return 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
 
 
@@ -255,7 +235,7 @@ def _exclusive(folder: Path) -> Iterator[Path]:
     """Wait for any other run on this folder, and yield a scratch folder. A killed run holds no lock."""
     from filelock import FileLock, Timeout
 
-    scratch = folder / _RUNS / _SCRATCH
+    scratch = folder / RUNS / _SCRATCH
     scratch.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(scratch.with_name(".lock"), timeout=_WAIT_SECONDS):
@@ -307,7 +287,7 @@ def _exchange(moves: Sequence[tuple[Path, Path]], folder: Path, run: Path) -> No
             patiently(moved.rename, original)
         if isinstance(error, KeyboardInterrupt):
             raise
-        held = target if source.is_relative_to(folder / _RUNS) else source
+        held = target if source.is_relative_to(folder / RUNS) else source
         raise InputError(
             f"{held}: cannot be replaced ({error.strerror}). Close it in the program that has it open, "
             f"and run again. The earlier results are untouched, and the new ones are in {run}."

@@ -42,13 +42,15 @@ def read_scores(path: Path, known: list[str], *, values: str | None, max_rows: i
         return table
     numeric = [name for name in _unnamed(table) if _holds(table, name, cells.is_number)]
     fractional = [name for name in numeric if not all(word.isdecimal() for word in table.sample(name))]
-    if len(found := fractional or numeric) != 1:
+    found = fractional or numeric
+    if len(found) != 1:
         raise InputError(
             f"{path}: has no header, and {len(found) or 'none'} of its columns could hold the scores. "
             "Add a first row that names the columns, such as questioned, known, score and same_speaker."
         )
-    table = _with_binary_answers(table.renamed({found[0]: values or "score"}))
-    if others := _unnamed(table := _with_trial_names(table)):
+    table = table.renamed({found[0]: values or "score"})
+    table = _with_trial_names(_with_binary_answers(table))
+    if others := _unnamed(table):
         raise InputError(
             f"{path}: has no header, and it is not clear what {others[0]} holds. A row may hold a score, two "
             "names, a side and an answer such as target. For any other table, add a first row that names "

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from validation.arrays import LN10, Bools, Floats, encode, labels
+from validation.assessment import SPEAKERS, names_speakers
 from validation.errors import InputError
 from validation.files.cells import id_difference, id_key
 from validation.files.score_lists import VALUES, answers_from_key, read_scores
@@ -17,7 +18,6 @@ MAX_TRIALS = 20_000_000
 MAX_SYSTEMS = 100
 _MOST_GROUP_NAMES = 500_000
 UNNAMED = "unnamed"
-SPEAKERS = ["questioned_speaker", "known_speaker"]
 _SESSIONS = ["questioned_session", "known_session"]
 _NAMES = ["system", "questioned", "known", *SPEAKERS, *_SESSIONS, "group", "reason"]
 _NUMBERS = ["log10_lr_unbounded", "questioned_duration"]
@@ -158,7 +158,7 @@ def _check_spelling(
 
 
 def _same(table: _Table, trials: pd.DataFrame, stated: Bools | None) -> Bools:
-    if not all(column in trials for column in SPEAKERS):
+    if not names_speakers(trials):
         if stated is None:
             raise InputError(
                 f"{table.path}: does not say which trials are of one speaker. Add a column same_speaker, or "

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 import pandas as pd
-from numpy.typing import ArrayLike
+
+from validation.charts import Chart
 
 
 @dataclass(frozen=True)
@@ -51,39 +52,6 @@ class Table:
     pdf_rows: int = 60
     #: The name of a CSV beside the workbook that holds all rows. A long table then points there.
     csv: str = ""
-
-
-@dataclass(frozen=True)
-class Series:
-    """Points of one chart. A `band` lies between `x` and `x2` at each `y`. A `vline` uses `x` alone.
-
-    `bars` are centred on `x`. NaN leaves a gap in a line.
-    """
-
-    label: str
-    x: ArrayLike
-    y: ArrayLike = ()
-    kind: Literal["line", "points", "marker", "bars", "band", "vline"] = "line"
-    x2: ArrayLike = ()
-    #: Series with one `style` number look alike. By default each has its own look.
-    style: int | None = None
-
-
-@dataclass(frozen=True)
-class Chart:
-    """A plot as data: vector graphics in the PDF, a native chart with its values in the workbook.
-
-    Limits given high to low reverse an axis. Ticks map positions to their labels.
-    """
-
-    title: str
-    x_label: str
-    y_label: str
-    series: Sequence[Series]
-    x_limits: tuple[float, float] | None = None
-    y_limits: tuple[float, float] | None = None
-    x_ticks: Mapping[float, str] | None = None
-    y_ticks: Mapping[float, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from validation.arrays import Floats, Ints
-from validation.report.blocks import Chart, Series
+from validation.charts import Chart, Series
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import astuple, replace
 
 import pandas as pd
 
 from validation import plots
 from validation.arrays import by_class
+from validation.assessment import Assessment
+from validation.charts import Chart
 from validation.metrics import Hull, Metrics
 from validation.performance import Performance
-from validation.report.blocks import Block, Chart, Charts, Facts, Heading, Table, Text
+from validation.report.blocks import Block, Charts, Facts, Heading, Table, Text
 
 _MEASURES = {
     "cllr": "Cllr",
@@ -43,11 +45,15 @@ def _judgement(one: Performance, measured: Metrics) -> str:
     return f"These likelihood ratios are no better than giving no answer, and should not be used.{hope}"
 
 
-def verdict(system: str, one: Performance) -> list[Block]:
-    if (measured := one.metrics) is None:
+def verdict_blocks(assessment: Assessment) -> list[Block]:
+    """What a reader needs first, about the reported system."""
+    system, one = assessment.reported, assessment.systems[assessment.reported]
+    measured = one.metrics
+    if measured is None:
         lack = "it needs likelihood ratios for both same-speaker and different-speaker trials"
         return [Text(f"The validity of the system '{system}' could not be measured: {lack}.", "finding")]
-    intervals, same = one.metric_intervals, int(one.same.sum())
+    intervals = one.metric_intervals
+    same, different = int(one.same.sum()), int((~one.same).sum())
     spread = ""
     if not isinstance(intervals, str):
         spread = f" (95% interval {intervals[0].cllr:.3f} to {intervals[1].cllr:.3f})"
@@ -62,7 +68,7 @@ def verdict(system: str, one: Performance) -> list[Block]:
         Text(
             f"The LR pointed the wrong way in {round(measured.misleading_same * same):,} of {same:,} "
             f"same-speaker trials ({measured.misleading_same:.1%}) and in "
-            f"{round(measured.misleading_different * (len(one.same) - same)):,} of {len(one.same) - same:,} "
+            f"{round(measured.misleading_different * different):,} of {different:,} "
             f"different-speaker trials ({measured.misleading_different:.1%}).{unscored} {_precision(one)}"
         ),
         Facts(
@@ -86,9 +92,9 @@ def _precision(one: Performance) -> str:
     )
 
 
-def results(
-    systems: Mapping[str, Performance], reported: str, summary: pd.DataFrame, case: Mapping[str, float]
-) -> list[Block]:
+def assessment_blocks(assessment: Assessment, *, case: Mapping[str, float] | None = None) -> list[Block]:
+    """The results with every plot. `case` maps systems to a case's log10 LRs, to mark them."""
+    reported, case = assessment.reported, case or {}
     caption = (
         "Same, Different and No LR count trials. Cllr is the mean cost of the LRs; lower is better. Cllr_min "
         "is what the best recalibration would leave of it. EER is the error rate at which misses equal false "
@@ -96,9 +102,9 @@ def results(
     )
     blocks: list[Block] = [
         Heading("Validity", 2),
-        Table("Systems", summary[list(_HEADINGS)].rename(columns=_HEADINGS), caption),
+        Table("Systems", assessment.summary[list(_HEADINGS)].rename(columns=_HEADINGS), caption),
     ]
-    measured = {name: one for name, one in systems.items() if one.metrics}
+    measured = {name: one for name, one in assessment.systems.items() if one.metrics}
     lacking: dict[str, list[str]] = {}
     for name, one in measured.items():
         if one.interval.reason and name != reported:
@@ -138,13 +144,13 @@ def _tippett(system: str, one: Performance, case: Mapping[str, float]) -> Chart:
 def _validity(system: str, one: Performance, case: Mapping[str, float]) -> list[Block]:
     assert one.metrics
     intervals = one.metric_intervals
-    table = pd.DataFrame({"Measure": _MEASURES.values(), "Value": asdict(one.metrics).values()})
+    table = pd.DataFrame({"Measure": _MEASURES.values(), "Value": astuple(one.metrics)})
     note = f"For the system '{system}'. Rates are proportions. "
     if isinstance(intervals, str):
         note += f"These figures have no intervals: {intervals}."
     else:
-        ends = ({**asdict(end), "calibration_loss": math.nan} for end in intervals)
-        table["95% from"], table["95% to"] = (list(end.values()) for end in ends)
+        for heading, end in zip(("95% from", "95% to"), intervals, strict=True):
+            table[heading] = astuple(replace(end, calibration_loss=math.nan))
         note += (
             "The intervals come from resampling the speakers. They are too narrow where few trials mislead: "
             "an error that was never seen cannot be resampled. Calibration loss has none, as chance alone "
@@ -215,13 +221,18 @@ def _durations(one: Performance) -> list[Block]:
         return []
     rows = [
         {
-            "Seconds": seconds,
+            "Seconds": _span(part.trials["questioned_duration"]),
             "Same": int(part.same.sum()),
             "Different": int((~part.same).sum()),
             **{_HEADINGS[key]: getattr(part.metrics, key, math.nan) for key in ("cllr", "cllr_min", "eer")},
             "95% ±": part.interval.half_width or math.nan,
         }
-        for seconds, part in parts.items()
+        for part in parts
     ]
     caption = "By the amount of questioned speech. A figure is missing where the trials cannot give it."
     return [Heading("Duration", 2), Table("Results by duration", pd.DataFrame(rows), caption)]
+
+
+def _span(seconds: pd.Series) -> str:
+    ends = dict.fromkeys(f"{end:g}" for end in (seconds.min(), seconds.max()))
+    return " to ".join(ends) if seconds.notna().any() else "not given"

@@ -8,7 +8,7 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
 from validation.arrays import Floats
-from validation.report.blocks import Chart
+from validation.charts import Chart
 from validation.report.chart_layout import Look, Trace, distinct, lay_out, layer
 from validation.report.fonts import BOLD, INK, MUTED, REGULAR, RULE, load, printable, shortened, width, wrap
 
@@ -26,7 +26,22 @@ _SHAPES = {
 
 
 def chart_png(chart: Chart, *, room: float = 487, axes_height: float = 185, dpi: float = 200) -> bytes:
-    """The chart as a PNG image, drawn exactly as in the PDF. By default it is as wide as a page's text."""
+    """A chart as an image, drawn exactly as in the PDF.
+
+    Args:
+        chart: for example, from `validation.plots`.
+        room: the image's width in points (1/72 inch). By default, the width of a report's text.
+        axes_height: the height of the axes in points. The title and the legend add to it.
+        dpi: the pixels per inch.
+
+    Returns:
+        The bytes of a PNG file.
+
+    Examples:
+        >>> from validation.plots import tippett
+        >>> chart_png(tippett([1, -1], [True, False]))[1:4]
+        b'PNG'
+    """
     import pypdfium2
 
     load()

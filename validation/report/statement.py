@@ -13,18 +13,31 @@ _MOST = 300  # Log10 LRs beyond this have no floating-point LR.
 
 @dataclass(frozen=True)
 class Statement:
-    """`finding` is the result itself. `text` adds its precision, its limit and how to use it."""
+    """A likelihood ratio in words. Make one with `court_statement`, and read all of it from `text`.
 
-    #: The LR as written, such as "100" or "1/30".
+    Attributes:
+        lr: the LR as it is written, such as "100" or "1/30".
+        rounded_log10_lr: the log10 of that rounded LR.
+        interval: the ends of the 95% interval in log10 LR, within the bounds, or None.
+        at_bound: whether a bound is reported in place of the calculated value.
+        verbal: the words of the verbal scale.
+        finding: the result itself.
+        qualifications: the sentences on its limit, its precision and how to use it.
+        ends: the interval's ends as the text writes them, or empty if it has none within the bounds.
+
+    Examples:
+        >>> statement = court_statement(-1.5, 1.0)
+        >>> statement.lr, statement.interval
+        ('1/30', (-2.5, -0.5))
+    """
+
     lr: str
     rounded_log10_lr: float
-    #: The 95% interval in log10, within the bounds.
     interval: tuple[float, float] | None
     at_bound: bool
     verbal: str
     finding: str
     qualifications: tuple[str, ...]
-    #: The interval's ends as the text writes them, or empty if it has none within the bounds.
     ends: tuple[str, ...] = ()
 
     @property
@@ -68,8 +81,18 @@ def round_lr(
 
     Rounding never takes it past a bound or into another verbal band.
 
-    >>> round_lr(2.63, 1.2), round_lr(-1.5, 0.1), round_lr(1.99, 1.2)
-    ('400', '1/32', '97')
+    Args:
+        log10_lr: the bounded log10 likelihood ratio.
+        half_width: the half-width of its 95% interval in log10 LR, or None.
+        bounds: the lowest and the highest log10 LR that the validation supports.
+        scale: the verbal scale. By default, the one that is shipped.
+
+    Returns:
+        The LR as text. One below 1 is written as a fraction.
+
+    Examples:
+        >>> round_lr(2.63, 1.2), round_lr(-1.5, 0.1), round_lr(1.99, 1.2)
+        ('400', '1/32', '97')
     """
     limit = abs(bounds[log10_lr > 0])
     return _written(_times(log10_lr, half_width, limit, scale or read_scale()), log10_lr)
@@ -90,9 +113,28 @@ def court_statement(
     scale: Scale | None = None,
     reason: str = "",
 ) -> Statement:
-    """State a log10 LR with its 95% `half_width`, or with the `reason` why it has none.
+    """State a likelihood ratio for a court, with its precision and its limits.
 
-    The interval lies around the `unbounded` LR, on which precision is measured, and is cut at the `bounds`.
+    Args:
+        log10_lr: the bounded log10 likelihood ratio.
+        half_width: the half-width of its 95% interval in log10 LR, or None.
+        unbounded: the log10 LR before bounding. The interval lies around it, and is cut at the bounds.
+        bounds: the lowest and the highest log10 LR that the validation supports.
+        scale: the verbal scale. By default, the one that is shipped.
+        reason: why there is no interval, if `half_width` is None.
+
+    Returns:
+        The `Statement`.
+
+    References:
+        Morrison, G. S., Epps, J., Rose, P., Thiruvaran, T. and Zhang, C. (2010). Measuring reliability in
+        forensic voice comparison. Slides of talk 3aSC6, 2nd Pan-American/Iberian Meeting on Acoustics,
+        Cancún.
+
+    Examples:
+        >>> statement = court_statement(2, 1.17)
+        >>> statement.lr, statement.ends
+        ('100', ('7', '1,479'))
     """
     scale = scale or read_scale()
     centre = log10_lr if unbounded is None else unbounded

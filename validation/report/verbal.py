@@ -23,6 +23,19 @@ class VerbalBand(BaseModel):
 
 
 class Scale(BaseModel):
+    """A verbal scale. Read one with `read_scale`.
+
+    Attributes:
+        same: the words for an LR above 1, with `{strength}` where the words of its band go.
+        different: the same for an LR below 1.
+        neutral: the words for an LR of about 1.
+        bands: each band's lowest LR (`at_least`) and its words (`strength`), rising from 1.
+
+    Examples:
+        >>> read_scale().band(-2.5).strength
+        'moderately strong'
+    """
+
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     same: str
@@ -51,7 +64,18 @@ class Scale(BaseModel):
         return [band for band in self.bands if abs(log10_lr) >= math.log10(band.at_least) - 1e-12][-1]
 
     def phrase(self, log10_lr: float) -> str:
-        """What completes "The findings give ...", such as "moderate support for the same-speaker ..."."""
+        """Put a likelihood ratio into words.
+
+        Args:
+            log10_lr: the log10 likelihood ratio.
+
+        Returns:
+            What completes "The findings give ...".
+
+        Examples:
+            >>> read_scale().phrase(0)
+            'no support for either proposition over the other'
+        """
         if abs(log10_lr) < NEUTRAL:
             return self.neutral
         return (self.same if log10_lr > 0 else self.different).replace(
@@ -66,5 +90,16 @@ class Scale(BaseModel):
 
 
 def read_scale(path: Path | None = None) -> Scale:
-    """A laboratory's scale, or by default the one shipped."""
+    """Read a verbal scale.
+
+    Args:
+        path: a laboratory's edited copy of validation/verbal_scale.toml. By default, that file itself.
+
+    Returns:
+        The `Scale`.
+
+    Examples:
+        >>> [band.at_least for band in read_scale().bands[:3]]
+        [1.0, 10.0, 100.0]
+    """
     return read_toml(Path(path or DEFAULT_SCALE), Scale)

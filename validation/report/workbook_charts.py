@@ -14,7 +14,7 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.utils import get_column_letter
 
 from validation.arrays import Floats
-from validation.report.blocks import Chart
+from validation.charts import Chart
 from validation.report.chart_layout import Axis, Plot, Trace, distinct, lay_out, values_of
 from validation.report.formats import Value
 from validation.report.sheets import cell, clean, set_widths
@@ -130,7 +130,8 @@ def _set_axis(native: Any, label: str, axis: Axis | None) -> None:
     native.tickLblPos, native.majorTickMark = "low", "out"
     if axis:
         low, high = sorted((axis.start, axis.end))
-        if len(steps := np.unique(np.diff(sorted(axis.ticks)).round(12))) == 1 and steps[0] > 0:
+        steps = np.unique(np.diff(sorted(axis.ticks)).round(12))
+        if len(steps) == 1 and steps[0] > 0:
             native.majorUnit = step = float(steps[0])  # Excel counts ticks from the minimum
             low, high = step * np.floor(low / step + 1e-9), step * np.ceil(high / step - 1e-9)
         native.scaling.min, native.scaling.max = low, high

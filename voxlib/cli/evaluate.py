@@ -42,6 +42,7 @@ def evaluate(
     """
     from validation.evaluate import evaluate as run
     from validation.report.blocks import Text
+    from validation.report.evaluation import evaluation_verdict
 
     evaluation = run(
         trials,
@@ -54,7 +55,7 @@ def evaluate(
         folds=folds,
         seed=seed,
     )
-    for block in evaluation.verdict():
+    for block in evaluation_verdict(evaluation):
         if isinstance(block, Text):
             typer.echo(block.text)
     typer.echo(f"Report: {out / 'report.pdf'}")

@@ -41,6 +41,7 @@ def validate(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure how valid and precise the likelihood ratios are on a population."""
+    from validation.report.qa import criteria_lines, drift_lines
     from voxlib.commands import validating
     from voxlib.population.settings import read_settings
 
@@ -68,8 +69,8 @@ def validate(
     typer.echo(table.to_string(index=False, float_format="{:.3f}".format, na_rep="-"))
     for line in (
         *validated.notes,
-        *validated.acceptance.lines,
-        *(validated.drift.lines if validated.drift else ()),
+        *criteria_lines(validated.acceptance),
+        *(drift_lines(validated.drift) if validated.drift else ()),
     ):
         typer.echo(line)
     typer.echo(f"Report: {out / 'report.pdf'}")

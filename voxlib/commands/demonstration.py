@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from validation.errors import InputError
 from validation.files.disk import atomic, reading, sha256
 from validation.files.runs import check_folder
+from validation.report.qa import criteria_lines
 from voxlib.commands.case import CASE_FILE, RESULTS, TEMPLATE, run_case
 from voxlib.commands.validating import SET_FILE, Validated, validate
 from voxlib.report.comparison import Comparison
@@ -79,7 +80,7 @@ class Demo:
         }
         return [
             SYNTHETIC,
-            *self.validated.acceptance.lines,
+            *criteria_lines(self.validated.acceptance),
             *(said.finding for said in self.comparison.statements if said),
             *self.comparison.unsuitable,
             "",

@@ -19,6 +19,7 @@ from validation.files.runs import AUDIT, check_folder, hash_inputs, publish
 from validation.files.tables import write_csv
 from validation.files.toml_files import read_toml, write_toml
 from validation.report.blocks import Bullets
+from validation.report.qa import criteria_blocks, criteria_lines, drift_blocks, drift_lines
 from validation.report.write import documents
 from validation.weighing import FUSED
 from voxlib.cache import versions
@@ -176,12 +177,16 @@ def validate(
         )
         validated = replace(validated, drift=drift)
     if out:
-        changes = validated.drift and validated.drift.lines
-        qa = {"passed": validated.passed, "criteria": validated.acceptance.lines, "baseline": changes}
+        changes = validated.drift and drift_lines(validated.drift)
+        qa = {
+            "passed": validated.passed,
+            "criteria": criteria_lines(validated.acceptance),
+            "baseline": changes,
+        }
         findings = [
             Bullets(validated.notes),
-            *validated.acceptance.blocks,
-            *(validated.drift.blocks if validated.drift else []),
+            *criteria_blocks(validated.acceptance),
+            *(drift_blocks(validated.drift) if validated.drift else []),
         ]
         writers: dict[str, Callable[[Path], None]] = {
             "trials.csv": partial(write_csv, validated.trials),

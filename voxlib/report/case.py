@@ -15,6 +15,7 @@ from validation.report.blocks import (
     Table,
     Text,
 )
+from validation.report.findings import assessment_blocks, verdict_blocks
 from voxlib.casework.case_file import CaseDetails
 from voxlib.casework.exhibits import Exhibit
 from voxlib.population.model import PopulationModel
@@ -136,7 +137,7 @@ def _validation(
         f"the conditions of {', '.join(own)}" if len(comparison.findings) > 1 else "this case's conditions"
     )
     yield Heading(f"Validation under {whose}")
-    yield from validation.assessment.verdict()
+    yield from verdict_blocks(validation.assessment)
     yield Text(
         f"Its trials are in validation-trials.csv, as validation {comparison.validations[validation]}."
         + (f" The plots mark {label} as this case." if case and len(own) > 1 else ""),
@@ -146,6 +147,6 @@ def _validation(
     yield from data_blocks(validation)
     yield Heading("Method", 2)
     yield from method_blocks(validation)
-    yield from validation.assessment.blocks(case=case)
+    yield from assessment_blocks(validation.assessment, case=case)
     yield Heading("Limits of the validation", 2)
     yield Bullets(limits(validation))

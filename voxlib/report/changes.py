@@ -7,6 +7,7 @@ from typing import Any
 from validation.errors import InputError
 from validation.files.baseline import compare_runs
 from validation.files.runs import hash_inputs
+from validation.report.qa import describe
 from voxlib.report.comparison import Comparison
 
 _MOST_CHANGES = 30
@@ -26,11 +27,13 @@ def changes_since(
         )
     except InputError as error:
         return [f"the two runs cannot be compared ({error})"]
-    reported = ("cllr ", "log10_lr " if len(comparison.findings) == 1 else "comparisons.")
+    reported = ("cllr", "log10_lr" if len(comparison.findings) == 1 else "comparisons")
     moved = [one for one in drift.changes if one.fails or one.kind not in ("metric", "trials")]
-    figures = [one.what for one in moved if one.kind == "metric" and one.what.startswith(reported)]
+    figures = [
+        describe(one) for one in moved if one.kind == "metric" and one.subject.partition(".")[0] in reported
+    ]
     changes = [f"result: {what}" for what in figures] + [
-        f"{kind}: {one.what}"
+        f"{kind}: {describe(one)}"
         for kind in ("baseline", "settings", "versions", "population", "asked", "input", "trials")
         for one in moved
         if one.kind == kind

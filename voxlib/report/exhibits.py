@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from validation.charts import Chart, Series
 from validation.files.disk import sha256
-from validation.report.blocks import Block, Bullets, Chart, Charts, Facts, Heading, Series, Table, Text
+from validation.report.blocks import Block, Bullets, Charts, Facts, Heading, Table, Text
 from voxlib.casework.case_file import Worksheet
 from voxlib.casework.exhibits import Exhibit
 from voxlib.casework.tempo import LEAST_PAUSE, tempo

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
+from validation.report.findings import assessment_blocks, verdict_blocks
 from validation.weighing import FUSED
 from voxlib.report.comparison import Comparison
 from voxlib.report.conditions import conditions_words
@@ -60,11 +61,11 @@ def pairs_report(comparison: Comparison) -> Report:
             Heading("Validations"),
             Table("Validations", _validations(comparison), caption, pdf_rows=len(validations)),
             Heading("Validation 1 in full"),
-            *first.assessment.verdict(),
+            *verdict_blocks(first.assessment),
             Heading("Data and method", 2),
             *data_blocks(first),
             *method_blocks(first),
-            *first.assessment.blocks(),
+            *assessment_blocks(first.assessment),
             Heading("Limits"),
             Bullets(limits(first)),
         ]

@@ -1,13 +1,13 @@
 """A finding for the opposing expert: each system's result, its precision, and the score densities."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from math import isnan, log10
+from math import isnan
 
 import pandas as pd
 
-from validation.interpretation import Interpretation, odds_table, score_table
-from validation.report.blocks import Block, Charts, Facts, Heading, Table, Text
+from validation.interpretation import Interpretation
+from validation.report.blocks import Block, Facts, Heading, Table, Text
+from validation.report.densities import density_blocks, odds_table, score_table
 from validation.report.statement import Statement, round_lr
 from validation.report.verbal import Scale
 from validation.weighing import FUSED
@@ -49,13 +49,7 @@ def result_blocks(finding: Finding, statement: Statement, scale: Scale) -> Itera
     yield Text(_fixed(context))
     yield Heading("Score densities", 2)
     yield from _densities(context.interpretation, validation)
-    yield odds_table(_as_stated(statement))
-
-
-def _as_stated(statement: Statement) -> float:
-    """The log10 of the rounded LR, so that a reader can check the illustration by hand."""
-    above, _, below = statement.lr.replace(",", "").partition("/")
-    return log10(float(above) / float(below or 1))
+    yield odds_table(statement.rounded_log10_lr)  # rounded, so that a reader can check it by hand
 
 
 def _systems(finding: Finding, validation: PopulationModel, scale: Scale) -> Table:
@@ -106,11 +100,7 @@ def _densities(interpretation: Interpretation, validation: PopulationModel) -> I
         f"{role} The score is the fused one. Target scores are from the {settings.target_scores}'s "
         f"same-speaker comparisons. Non-target scores are of {NON_TARGETS[settings.non_target_scores]}."
     )
-    for block in interpretation.blocks():
-        if isinstance(block, Charts):
-            yield replace(block, caption=block.caption.replace("The LR is", "The densities' LR is"))
-        elif not isinstance(block, Table):
-            yield block
+    yield from density_blocks(interpretation)
 
 
 def density_tables(

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from validation.report.blocks import Block, Chart, Charts, Picture, Series
+from validation.charts import Chart, Series
+from validation.report.blocks import Block, Charts, Picture
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.display import SHOWN, long_term_spectrum, shown_stretch
 from voxlib.acoustics.excerpts import excerpt

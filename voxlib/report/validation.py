@@ -7,6 +7,7 @@ import pandas as pd
 
 from validation.assessment import Assessment
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
+from validation.report.findings import assessment_blocks, verdict_blocks
 from validation.weighing import FUSED
 from voxlib.cache import versions
 from voxlib.population.model import PopulationModel
@@ -28,14 +29,14 @@ def validation_report(
     first = parts[0]
     blocks: list[Block] = [
         Heading("Verdict"),
-        *assessment.verdict(),
+        *verdict_blocks(assessment),
         *notes,
         Heading("Data"),
         *data_blocks(*parts),
         Heading("Method"),
         *method_blocks(*parts),
         Heading("Results"),
-        *assessment.blocks(),
+        *assessment_blocks(assessment),
         Table("Trials", trials, pdf_rows=0, csv="trials.csv"),
         Heading("Limits"),
         Bullets(limits(first)),

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from validation.arrays import Floats
-from validation.report.blocks import Chart, Series
+from validation.charts import Chart, Series
 
 _BINS = 30
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from validation.arrays import Floats
-from validation.report.blocks import Block, Chart, Charts, Series, Table
+from validation.charts import Chart, Series
+from validation.report.blocks import Block, Charts, Table
 from voxlib.acoustics.vowels import MIDPOINT
 from voxlib.cache import Arrays
 from voxlib.systems.protocol import Sample, evenly

@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from validation.arrays import Floats, Ints
-from validation.report.blocks import Block, Chart, Charts, Facts, Series, Table
+from validation.charts import Chart, Series
+from validation.report.blocks import Block, Charts, Facts, Table
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.frames import FRAME, PARAMETERS
 from voxlib.cache import Arrays

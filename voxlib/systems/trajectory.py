@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from validation.arrays import Floats
-from validation.report.blocks import Block, Chart, Charts, Series
+from validation.charts import Chart, Series
+from validation.report.blocks import Block, Charts
 from voxlib.acoustics.vowels import TRACK_POSITIONS
 from voxlib.cache import Arrays
 from voxlib.systems.protocol import Sample, pooled
