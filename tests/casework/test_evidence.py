@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,8 @@ import soundfile
 import soxr
 
 from voxlib.commands.comparing import answer
-from voxlib.population.outliers import EDGE_LIMIT
+from voxlib.population.outliers import EDGE_LIMIT, at_edge
+from voxlib.population.reasons import RefusedError
 from voxlib.population.settings import PopulationSource, Settings
 from voxlib.population.treatment import Treatment
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording
@@ -149,6 +151,49 @@ def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_p
     assert (finding.log10_lr or 0) <= EDGE_LIMIT
 
 
+def test_one_voice_far_outside_the_population_is_evidence_for_the_suspect(weigh, voices, tmp_path):
+    high = recording(rewritten(voices.questioned, tmp_path / "high.wav", speed=1.9), one_speaker=True)
+    finding = weigh(high, systems="pitch")
+    assert finding.at_edge
+    assert finding.log10_lr < -0.5
+
+
+@pytest.mark.parametrize(
+    ("strangeness", "expected"),
+    [
+        ((0, 1.9), False),
+        ((2.1, 2.1), True),
+        ((3.1, 0), True),
+        ((9, 1.9), True),
+        ((0, 5, -1), True),
+        ((9, 2.1), None),
+        ((2.1, 0, 5), None),
+    ],
+)
+def test_the_limits_of_strangeness(strangeness, expected):
+    with pytest.raises(RefusedError) if expected is None else nullcontext():
+        assert at_edge("abc"[: len(strangeness)], strangeness) == expected
+
+
+def test_the_empirical_bounds_alone_may_pass_the_number_of_speakers(weigh):
+    capped, free = weigh(), weigh(bounds="elub")
+    assert capped.bounds[1] == pytest.approx(np.log10(24))
+    trials = free.validation.trials.query("system == 'fused'")
+    assert np.log10(24) < free.bounds[1] <= np.log10((~trials["same_speaker"]).sum() + 1)
+    assert trials["log10_lr"].max() > np.log10(24)
+    assert free.outcomes["fused"].unbounded == capped.outcomes["fused"].unbounded
+
+
+def test_a_validation_that_may_be_no_better_than_chance_gives_no_lr(weigh, rows, saved):
+    first = rows.drop_duplicates("speaker").index[:12]
+    rows["session"] = rows["speaker"] + rows["session"]
+    rows.loc[first, "speaker"] = np.roll(rows.loc[first, "speaker"], 1)
+    finding = weigh(manifest=saved(rows), systems="pitch")
+    performance = finding.validation.assessment.systems["fused"]
+    assert performance.metrics.cllr < 0.95 < 1 <= performance.metric_intervals[1].cllr
+    assert (finding.log10_lr, finding.refusal.code) == (None, "perhaps_chance")
+
+
 def test_music_in_the_voices_range_of_pitch_gets_no_lr(weigh, tmp_path):
     for seed in (0, 1):
         random, time = np.random.default_rng(seed), np.arange(4800 + 1500 * seed) / 16000
@@ -193,7 +238,7 @@ def test_the_density_lr_is_the_ratio_in_the_plot(weigh, voices, non_target):
     known = sorted(voices.manifest.parent.glob("population/S08/*.wav"))
     assert len(known) == 4
     settings = {"calibration": "density", "target_scores": "suspect", "non_target_scores": non_target}
-    finding = weigh(known[0], known[1:], without=["S08"], systems="pitch", **settings)
+    finding = weigh(known[0], known[1:], without=["S08"], systems="pitch,trajectory", **settings)
     plot = finding.context.interpretation
     assert len(plot.target_scores) == 6
     assert len(plot.non_target_scores) == (

@@ -91,7 +91,7 @@ Seconds = Annotated[float | None, Field(ge=0, allow_inf_nan=False)]
 
 
 class CaseRecording(Choices):
-    """A table [[questioned]] or [[known]]."""
+    """A table [[questioned]], [[known]] or [[control]]."""
 
     audio: Annotated[str, filled("the recording's path from the case folder")]
     #: The exhibit's mark, and where it came from.
@@ -134,6 +134,7 @@ class Case(CaseDetails):
     examiner: Annotated[str, filled("the examiner's name")]
     questioned: tuple[CaseRecording, ...]
     known: tuple[CaseRecording, ...]
+    control: tuple[CaseRecording, ...] = ()
     population: CasePopulation | None = None
     settings: Settings = Settings()
 

@@ -43,6 +43,8 @@ class Evidence:
     bounds: tuple[float, float] = (nan, nan)
     #: For each system's `explain`: the questioned features, the known ones together, and the population's.
     features: Mapping[str, tuple[Arrays, Arrays, Sequence[Sample]]] = field(default_factory=dict)
+    #: The trials of the controls, weighed under the same conditions.
+    controls: Sequence["Evidence"] = ()
 
     @property
     def log10_lr(self) -> float | None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 
+from voxlib.casework.controls import control_questions, with_controls
 from voxlib.casework.evidence import Evidence
 from voxlib.casework.exhibits import Exhibit, measure_exhibits
 from voxlib.casework.screening import Question, Screen
@@ -14,6 +15,7 @@ from voxlib.population.members import Population
 from voxlib.population.model import PopulationModel
 from voxlib.population.reasons import RefusedError
 from voxlib.population.selection import SystemSelection
+from voxlib.population.summary import RecordingSummary
 from voxlib.runner import Runner
 from voxlib.systems.protocol import System
 from voxlib.systems.registry import OUTLIER_SYSTEM
@@ -30,11 +32,13 @@ def examine(
     *,
     detailed: bool,
     for_report: bool,
+    controls: Sequence[RecordingSummary] = (),
 ) -> tuple[list[Evidence], list[Exhibit]]:
     """The evidence on each question. Without a population it has descriptive figures and no LR.
 
     Only `detailed` evidence has its context and the systems' features. `for_report` also measures the
-    exhibits that a case's report shows, while their recordings are open.
+    exhibits that a case's report shows, while their recordings are open. `controls` are weighed under each
+    question's conditions.
     """
     settings, runner = selection.settings, runner.remembering()
     systems = {name: one for name, one in selection.systems.items() if population or one.descriptive}
@@ -42,20 +46,30 @@ def examine(
         systems.setdefault(OUTLIER_SYSTEM.name, OUTLIER_SYSTEM(settings))
     own_targets = population is not None and settings.target_scores == "suspect"
 
-    evidence, alike = {}, defaultdict[MatchedConditions, dict[int, Question]](dict)
-    screen = Screen(population, questions, drafts=for_report, own_targets=own_targets)
+    asked, evidence, alike = list(questions), {}, defaultdict[MatchedConditions, dict[int, Question]](dict)
     match = population and ConditionMatcher(population, settings)
-    for number, question in enumerate(questions):
-        try:
-            question = screen(question)
-            conditions = (
-                match(question.questioned, question.known)
-                if match
-                else without_population(question.recordings)
-            )
-            alike[conditions][number] = question
-        except RefusedError as error:
-            evidence[number] = refused(question, selection, error.reason)
+
+    def admit(numbers: range, conditions: MatchedConditions | None = None) -> None:
+        """Screen these questions, and sort them by their conditions unless those are given."""
+        screen = Screen(population, [asked[number] for number in numbers], for_report, own_targets)
+        for number in numbers:
+            try:
+                one = screen(asked[number])
+                matched = conditions or (
+                    match(one.questioned, one.known) if match else without_population(one.recordings)
+                )
+                alike[matched][number] = one
+            except RefusedError as error:
+                evidence[number] = refused(asked[number], selection, error.reason)
+
+    admit(range(len(asked)))
+    control_trials = {}
+    for conditions, own in list(alike.items()) if controls else ():
+        for number, question in list(own.items()):
+            first = len(asked)
+            asked += control_questions(question, controls)
+            control_trials[number] = range(first, len(asked))
+            admit(control_trials[number], conditions)
     batches = [
         (conditions, batch, _requests(conditions, batch, systems, own_targets))
         for conditions, own in alike.items()
@@ -63,7 +77,7 @@ def examine(
     ]
 
     wanted = [one for *_, own in batches for sides in own.values() for side in sides for one in side.values()]
-    measuring = runner.frugal(max(one.longest for one in questions) if detailed else 0)
+    measuring = runner.frugal(max(one.longest for one in asked) if detailed else 0)
     exhibits = []
     if for_report:
         bands = [(one, conditions.band) for conditions, own in alike.items() for one in own.values()]
@@ -89,6 +103,8 @@ def examine(
             )
         else:
             evidence |= describe_alike(batch, samples, conditions.band, selection)
+    for number, trials in control_trials.items():
+        evidence[number] = with_controls(evidence[number], [evidence[trial] for trial in trials], selection)
     return [evidence[number] for number in range(len(questions))], exhibits
 
 

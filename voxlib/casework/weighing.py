@@ -103,14 +103,10 @@ def _judge(
     edges, refusals = {}, {}
     for number, question in questions.items():
         judged = [questioned[question.questioned.key], *(known[one.key] for one in question.known)]
-        strangeness = []
-        for recording, found in zip(question.recordings, judged, strict=True):
-            if isinstance(found, Reason):
-                refusals[number] = Reason(found.code, {"recording": recording.name, **found.facts})
-                break
-            strangeness.append(found)
-        else:
-            edges[number] = at_edge(strangeness[0], float(np.mean(strangeness[1:])))
+        try:
+            edges[number] = at_edge([one.name for one in question.recordings], judged)
+        except RefusedError as error:
+            refusals[number] = error.reason
     return edges, refusals
 
 
@@ -128,6 +124,8 @@ def _weigh(
             raise RefusedError(Code.TOO_FEW_TRIALS)
         if assessment.at_chance:
             raise RefusedError(Code.NO_BETTER_THAN_CHANCE, cllr=cllr)
+        if not assessment.informative:
+            raise RefusedError(Code.PERHAPS_CHANCE, cllr=cllr)
     except RefusedError as error:
         return [replace(refused(one, selection, error.reason), validation=validation) for one, *_ in cases]
     scores, lrs = (frame.to_dict("records") for frame in model.weigh([pair for _, pair, *_ in cases]))

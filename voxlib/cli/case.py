@@ -20,8 +20,13 @@ CaseFolder = Annotated[Path, Argument(metavar="DIR", help="The case's folder.")]
 def new(folder: CaseFolder) -> None:
     """Write a commented case.toml to fill in."""
     from voxlib.commands.case import new_case
+    from voxlib.systems.network_file import fetched_path
 
     typer.echo(f"Wrote {new_case(folder)}. Fill it in with a text editor, then run: voxlib case run {folder}")
+    if not fetched_path().is_file():
+        typer.echo(
+            "Before that, get the speaker network, which more than halves the error: voxlib model fetch"
+        )
 
 
 @case.command()

@@ -32,6 +32,10 @@ def compare(
     population: Annotated[
         Path | None, Option(metavar="MANIFEST", help="The relevant population. Without it there is no LR.")
     ] = None,
+    control: Annotated[
+        list[str] | None,
+        Option(metavar="AUDIO", help="Another person from the case's own source, or a manifest. Repeatable."),
+    ] = None,
     questioned_condition: options.QuestionedCondition = None,
     known_condition: options.KnownCondition = None,
     systems: options.Systems = None,
@@ -59,6 +63,8 @@ def compare(
         raise InputError("Give --questioned and --known, or else --pairs.")
     if not population and (pairs or where or exclude_speaker):
         raise InputError("--pairs, --where and --exclude-speaker need a population. Give --population.")
+    if pairs and control:
+        raise InputError("--control belongs to one case. Give it with --questioned and --known.")
     if pairs and (questioned_turn or known_turn):
         raise InputError(f"{pairs}: give each side's turn in the columns questioned_turn and known_turn.")
     from voxlib.commands import comparing
@@ -92,7 +98,7 @@ def compare(
         typer.echo(f"Pairs: {len(findings)}, of which unsuitable for comparison: {refused}.")
         typer.echo(f"Each pair's LRs or reason: {out / 'trials.csv'}\nReport: {out / 'report.pdf'}")
     else:
-        conclude(comparing.compare(questioned or [], known or [], **shared), out)
+        conclude(comparing.compare(questioned or [], known or [], controls=control or [], **shared), out)
 
 
 def conclude(comparison: "Comparison", out: Path) -> None:

@@ -90,6 +90,7 @@ def run_case(folder: Path | str, *, runner: Runner | None = None) -> Comparison:
         settings,
         runner or Runner(),
         command="case",
+        controls=[one.recording(folder) for one in case.control],
         out=out,
         inputs=[path],
         details=case,
@@ -107,8 +108,12 @@ def _missing(case: Case, folder: Path) -> Iterator[str]:
         "settings.model": case.settings.model,
         "settings.verbal_scale": case.settings.verbal_scale,
     }
-    for side, recordings in (("questioned", case.questioned), ("known", case.known)):
-        if not recordings:
+    for side, recordings in (
+        ("questioned", case.questioned),
+        ("known", case.known),
+        ("control", case.control),
+    ):
+        if not recordings and side != "control":
             yield f"{side}: names no recording. Add a [[{side}]] table."
         for number, one in enumerate(recordings, 1):
             named |= {f"{side}[{number}].audio": Path(one.audio), f"{side}[{number}].textgrid": one.textgrid}

@@ -43,6 +43,7 @@ from voxlib.runner import Runner, one_thread
 VALIDATION_TRIALS = "validation-trials.csv"
 #: The most recordings on one side of a report. Longer lists are for `compare_pairs`.
 MOST_EXHIBITS = 100
+MOST_CONTROLS = 50
 #: A questioned recording, and the recordings of one known speaker.
 Asked = tuple[Recording, Sequence[Recording]]
 
@@ -52,6 +53,7 @@ def compare(
     known: RecordingInput | Sequence[RecordingInput],
     *,
     population: PopulationSource | str | Path | None = None,
+    controls: RecordingInput | Sequence[RecordingInput] = (),
     out: Path | str | None = None,
     settings: Settings | None = None,
     runner: Runner | None = None,
@@ -69,6 +71,8 @@ def compare(
         known: the same, all of one speaker.
         population: a manifest, or a `PopulationSource` that chooses its rows. Without one there are distances
             and diagrams, and no LR.
+        controls: recordings of other people from the case's own source, given like `questioned`. If they
+            look alike more often than the validation allows, there is no LR. `choices` do not apply to them.
         out: the folder for the report and the other results. By default nothing is written.
         settings: the systems, the calibration and the limits of the measurements.
         runner: the number of processes, the cache, and how progress is shown.
@@ -100,8 +104,16 @@ def compare(
         recordings_of(questioned, _of_side("questioned_", choices)),
         recordings_of(known, _of_side("known_", choices)),
     )
-    source, files = _source(population), [*inputs, *tables_among(questioned), *tables_among(known)]
-    return run(asked, source, settings or Settings(), runner or Runner(), "compare", out=out, inputs=files)
+    return run(
+        asked,
+        _source(population),
+        settings or Settings(),
+        runner or Runner(),
+        "compare",
+        controls=recordings_of(controls, None) if controls else [],
+        out=out,
+        inputs=[*inputs, *tables_among(questioned), *tables_among(known), *tables_among(controls)],
+    )
 
 
 def compare_pairs(
@@ -182,6 +194,7 @@ def run(
     *,
     out: Path | str | None,
     inputs: Sequence[Path],
+    controls: Sequence[Recording] = (),
     details: CaseDetails | None = None,
     absent: Mapping[str, Reason] | None = None,
     previous: Path | None = None,
@@ -192,20 +205,21 @@ def run(
     The report lists what differs from the run in `previous`. `record` is more for the audit.
     """
     detailed, details = command != "pairs", details or CaseDetails()
+    work = partial(
+        answer, asked, population, settings, runner, detailed=detailed, absent=absent, controls=controls
+    )
     if out is None:
-        return answer(asked, population, settings, runner, detailed=detailed, absent=absent)[0]
+        return work()[0]
     out, logo = Path(out), details.laboratory.logo
     inputs = [*inputs, *filter(None, [logo])]
-    recordings = {each: stored(each, out) for each in {r for one, known in asked for r in (one, *known)}}
+    recordings = {each: stored(each, out) for each in _recordings(asked, controls)}
     own = (path for recording in recordings for path in input_files(recording))
     check_folder(out, inputs=[*inputs, *own, *([population.manifest] if population else [])])
     if logo:
         with tempfile.TemporaryDirectory() as folder:
             write_pdf(Report("Trial of the logo", logo=logo), Path(folder, "trial.pdf"))
 
-    comparison, exhibits = answer(
-        asked, population, settings, runner, detailed=detailed, absent=absent, for_report=detailed
-    )
+    comparison, exhibits = work(for_report=detailed)
     result = summary.result(comparison, detailed=detailed)
     files = {relative(path, out.parent): path for path in dict.fromkeys([*inputs, *comparison.files])}
     record = {
@@ -219,6 +233,7 @@ def run(
             {"questioned": recordings[one], "known": [recordings[each] for each in known]}
             for one, known in asked
         ],
+        **({"controls": [recordings[one] for one in controls]} if controls else {}),
     }
     if previous:
         comparison = replace(comparison, changes=changes_since(previous, comparison, result, files, record))
@@ -249,6 +264,7 @@ def answer(
     *,
     detailed: bool,
     for_report: bool = False,
+    controls: Sequence[Recording] = (),
     absent: Mapping[str, Reason] | None = None,
 ) -> tuple[Comparison, list[Exhibit]]:
     """Read the recordings and the population, and `examine` each question. Nothing is written.
@@ -257,9 +273,10 @@ def answer(
     """
     if not asked or not all(known for _, known in asked):
         raise InputError("There is nothing to compare. Give a questioned and a known recording.")
+    _check_controls(controls, asked, source)
     selection, scale = select_systems(settings), read_scale(settings.verbal_scale)
     selection = replace(selection, absent={**selection.absent, **(absent or {})})
-    recordings = list(dict.fromkeys(one for questioned, known in asked for one in (questioned, *known)))
+    recordings = _recordings(asked, controls)
     files = [path for recording in recordings for path in input_files(recording)]
     population, network = None, selection.network
     with one_thread():
@@ -267,6 +284,7 @@ def answer(
         questions = [
             Question(summaries[one], tuple(summaries[each] for each in known)) for one, known in asked
         ]
+        others = [summaries[one] for one in dict.fromkeys(controls)]
         if source:
             speakers = {one.speaker for one in recordings}
             population = read_population(
@@ -274,10 +292,41 @@ def answer(
             )
             files += [*population.files, *filter(None, [network and network[0], settings.verbal_scale])]
         evidence, exhibits = examine(
-            questions, population, selection, runner, detailed=detailed, for_report=for_report
+            questions,
+            population,
+            selection,
+            runner,
+            detailed=detailed,
+            for_report=for_report,
+            controls=others,
         )
     findings = [Finding(**vars(one)) for one in evidence]
-    return Comparison(findings, questions, selection, population, scale, files), exhibits
+    return Comparison(findings, questions, selection, population, scale, files, others), exhibits
+
+
+def _recordings(asked: Sequence[Asked], controls: Sequence[Recording]) -> list[Recording]:
+    """Each recording once."""
+    compared = (one for questioned, known in asked for one in (questioned, *known))
+    return list(dict.fromkeys([*compared, *controls]))
+
+
+def _check_controls(
+    controls: Sequence[Recording], asked: Sequence[Asked], source: PopulationSource | None
+) -> None:
+    if controls and not source:
+        raise InputError(
+            "Controls test whether a population fits the case. Give a population, or no controls."
+        )
+    if len(controls) > MOST_CONTROLS:
+        raise InputError(f"A case takes {MOST_CONTROLS} controls, and there are {len(controls)}. Give fewer.")
+    compared = _recordings(asked, ())
+    speakers = {fold(one.speaker) for one in compared if one.speaker}
+    for one in controls:
+        if one in compared or fold(one.speaker) in speakers:
+            raise InputError(
+                f"{one.name}: this control is a recording or a speaker of the case. A control has to be "
+                "another person. For the other party of a conversation, give that person's `turn`."
+            )
 
 
 def _source(population: PopulationSource | str | Path | None) -> PopulationSource | None:

@@ -119,7 +119,10 @@ def _comparison(run: _Run) -> Iterator[Difference | Drift]:
     population = audit["population"] and PopulationSource(**found(audit["population"], run.find))
     settings = run.settings(audit["settings"])
     absent = {name: Reason(words) for name, words in audit["absent"].items()}
-    again, _ = answer(asked, population, settings, run.runner, detailed=detailed, absent=absent)
+    controls = [run.recording(one) for one in audit.get("controls", ())]
+    again, _ = answer(
+        asked, population, settings, run.runner, detailed=detailed, absent=absent, controls=controls
+    )
     yield from run.unrecorded_files(again.files)
     yield compare_numbers(run, again.trials, summary.result(again, detailed=detailed), DEFAULT_TOLERANCE)
     if again.validations:

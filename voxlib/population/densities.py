@@ -19,7 +19,7 @@ from voxlib.population.settings import Settings
 from voxlib.population.trials import Trials
 
 
-def validate_densities(logistic: Weighed, trials: Trials, settings: Settings) -> Weighed:
+def validate_densities(logistic: Weighed, trials: Trials, settings: Settings, cap: int | None) -> Weighed:
     """Each column's density LRs. The population's densities and the bounds come from other speakers."""
     folds = trials.pairs.folds
     layout = pd.DataFrame(
@@ -45,9 +45,7 @@ def validate_densities(logistic: Weighed, trials: Trials, settings: Settings) ->
         )
         unbounded[name] = density_log10_lr(scores, *densities)
         given = unbounded[name].to_frame("given")
-        weighed = cross_validate(
-            given, trials.same, *trials.speakers, folds=folds, method="given", cap=len(folds)
-        )
+        weighed = cross_validate(given, trials.same, *trials.speakers, folds=folds, method="given", cap=cap)
         bounded[name] = weighed.log10_lr[FUSED]
     return Weighed(bounded, unbounded)
 

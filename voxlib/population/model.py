@@ -54,6 +54,11 @@ class PopulationModel:
     def speakers(self) -> int:
         return len(self.design.pairs.folds)
 
+    @property
+    def cap(self) -> int | None:
+        """No LR may pass this number or its inverse. With None, the empirical bounds alone apply."""
+        return self.speakers if self.settings.bounds == "speakers" else None
+
     @cached_property
     def cohorts(self) -> dict[str, Cohort]:
         """Each system's features of the population."""
@@ -89,10 +94,10 @@ class PopulationModel:
 
         def weigh() -> Arrays:
             folds = design.pairs.folds
-            weighed = cross_validate(scores, design.same, *design.speakers, folds=folds, cap=self.speakers)
+            weighed = cross_validate(scores, design.same, *design.speakers, folds=folds, cap=self.cap)
             return {"bounded": weighed.log10_lr.to_numpy(), "unbounded": weighed.unbounded.to_numpy()}
 
-        name = key("weighed", [*self._keys.values()], self.conditions.sessions, self._both_ways)
+        name = key("weighed", [*self._keys.values()], self.conditions.sessions, self._both_ways, self.cap)
         arrays, columns = self.runner.through(name, weigh), [*self.systems, FUSED]
         return Weighed(*(pd.DataFrame(arrays[kind], columns=columns) for kind in ("bounded", "unbounded")))
 
@@ -100,7 +105,7 @@ class PopulationModel:
     def weighed(self) -> Weighed:
         """The trials' cross-validated LRs by the chosen calibration."""
         if self.settings.calibration == "density":
-            return validate_densities(self.logistic, self.design, self.settings)
+            return validate_densities(self.logistic, self.design, self.settings, self.cap)
         return self.logistic
 
     @cached_property
@@ -132,7 +137,7 @@ class PopulationModel:
     @cached_property
     def weigher(self) -> Weigher:
         """The calibration and fusion for a case, from all of the trials."""
-        return Weigher.fit(self.scores, self.design.same, *self.design.speakers, cap=self.speakers)
+        return Weigher.fit(self.scores, self.design.same, *self.design.speakers, cap=self.cap)
 
     @cached_property
     def bounds(self) -> dict[str, tuple[float, float]]:
@@ -141,7 +146,7 @@ class PopulationModel:
             return {name: self.weigher.bounds(name) for name in (*self.systems, FUSED)}
         lrs = {str(name): own.dropna() for name, own in self.weighed.unbounded.items()}
         return {
-            name: elub(own, self.design.same[own.index], cap=self.speakers) if len(own) else (np.nan, np.nan)
+            name: elub(own, self.design.same[own.index], cap=self.cap) if len(own) else (np.nan, np.nan)
             for name, own in lrs.items()
         }
 

@@ -28,6 +28,8 @@ class Code(StrEnum):
     NO_SYSTEM_FOR_POPULATION = auto()
     TOO_FEW_TRIALS = auto()
     NO_BETTER_THAN_CHANCE = auto()
+    PERHAPS_CHANCE = auto()
+    CONTROLS_ALIKE = auto()
     # One system gives none.
     NO_POPULATION = auto()
     NO_NETWORK = auto()

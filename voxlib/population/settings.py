@@ -53,6 +53,8 @@ class Settings(Section, SystemSettings):
         folds: the number of folds of speakers in the cross-validation.
         seed: the seed of the folds and of the simulations.
         calibration: "logistic", or "density" for the ratio of two densities of scores.
+        bounds: "speakers" keeps every LR within the empirical bounds (ELUB) and within the number of the
+            population's speakers. "elub" applies the empirical bounds alone.
         target_scores: whose same-speaker scores give the target density.
         non_target_scores: whose scores against the population give the non-target density.
         score_axis: the logarithm in which the densities' scores are shown.
@@ -74,6 +76,7 @@ class Settings(Section, SystemSettings):
     folds: int = Field(default=8, ge=4, le=20)
     seed: int = Field(default=0, ge=0)
     calibration: Literal["logistic", "density"] = "logistic"
+    bounds: Literal["speakers", "elub"] = "speakers"
     target_scores: Literal["population", "suspect"] = "population"
     non_target_scores: Literal["population", "suspect", "questioned"] = "population"
     score_axis: Literal["ln", "log10"] = "ln"

@@ -67,7 +67,7 @@ class Session:
         lines, remarks = out.getvalue().splitlines(), err.getvalue().splitlines()
         if status:
             self.say(*(lines if remarks else []))
-            raise CommandError("\n".join(remarks or lines).removeprefix("Error: "))
+            raise CommandError("\n".join(remarks or lines))
         return [*lines, *remarks]
 
     @contextmanager

@@ -20,6 +20,7 @@ from voxlib.casework.case_file import CaseDetails
 from voxlib.casework.exhibits import Exhibit
 from voxlib.population.model import PopulationModel
 from voxlib.report.comparison import Comparison
+from voxlib.report.controls import control_blocks
 from voxlib.report.exhibits import (
     decisions,
     display,
@@ -39,6 +40,7 @@ def case_report(comparison: Comparison, details: CaseDetails, exhibits: Sequence
         *front_page(comparison, details, exhibits),
         PageBreak(),
         *_results(comparison, exhibits),
+        *control_blocks(comparison),
         Heading("Exhibits"),
         *exhibit_blocks(exhibits),
         *display(exhibits),

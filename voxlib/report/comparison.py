@@ -16,6 +16,7 @@ from voxlib.casework.screening import Question
 from voxlib.population.members import Population, is_synthetic
 from voxlib.population.model import PopulationModel
 from voxlib.population.selection import SystemSelection
+from voxlib.population.summary import RecordingSummary
 from voxlib.report.reasons import words_for
 
 
@@ -27,6 +28,7 @@ class Finding(Evidence):
         half_width: half the width of its parametric 95% interval, in log10 LR, or None.
         outcomes: by system, its `score`, its `log10_lr`, that value `unbounded`, and the `reason` for none.
         validation: the fitted model that weighed it. Its `assessment` says how valid the model is.
+        controls: the evidence of each trial of the controls, with the same attributes.
         refusal: the `code` and the `facts` of why the material is unsuitable, or None.
         unsuitable: the same in words, or an empty string.
     """
@@ -57,6 +59,7 @@ class Comparison:
     scale: Scale
     #: Every file that was read.
     files: Sequence[Path]
+    controls: Sequence[RecordingSummary] = ()
     changes: Sequence[str] = ()
 
     @cached_property

@@ -13,6 +13,7 @@ from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.quality import NOISY, SPEECH_NEEDED, SPEECH_NEEDED_IN_NOISE
 from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
 from voxlib.report.comparison import Comparison, Finding
+from voxlib.report.controls import control_verdict
 from voxlib.report.lists import listed
 from voxlib.report.reasons import words_for
 from voxlib.report.validation import caveats
@@ -23,6 +24,10 @@ _MUCH_MORE = 2.0
 _CLIPPED = 0.01
 #: Page one mentions a sound that was left out from this many seconds.
 _NOTICEABLE = 1.0
+_WITHOUT_NETWORK = (
+    "This result was reached without the speaker network. The network is normally used, because in tests "
+    "the method made more than twice as much error without it."
+)
 _SOUNDS = {Kind.TONE: "tones", Kind.MUSIC: "music", Kind.NOISE: "other sounds"}
 
 
@@ -31,6 +36,9 @@ def limitations(comparison: Comparison, *, advice: bool = True) -> list[str]:
     findings = [finding for finding in comparison.findings if not finding.unsuitable]
     used = {one.key: one for each in findings for one in each.question.recordings}
     found = [text for one in used.values() for text in _voices(one)]
+    if any(each.validation and not _uses_network(each.validation) for each in findings):
+        found.append(_WITHOUT_NETWORK)
+    found += [control_verdict(each) for each in findings if comparison.controls]
     found += [text for each in findings if each.validation for text in _population(each, each.validation)]
     found += _speech(list(used.values()))
     for finding in findings:
@@ -40,6 +48,10 @@ def limitations(comparison: Comparison, *, advice: bool = True) -> list[str]:
     for finding in findings:
         found += _mismatch(finding, finding.validation) if finding.validation else []
     return list(dict.fromkeys(found))
+
+
+def _uses_network(validation: PopulationModel) -> bool:
+    return any(system.needs_network for system in validation.systems.values())
 
 
 def _voices(one: RecordingSummary) -> Iterator[str]:

@@ -51,8 +51,8 @@ _WORDS: dict[str, str] = {
     ),
     Code.OUTSIDE_POPULATION: (
         "{recording} lies far outside the population: {strangeness:.1f} standard deviations beyond its usual "
-        "member, by {systems}. It may be of another sex or age, or not speech. Use a population of voices "
-        "like this one."
+        "member. The voice on the other side is unusual too, and two unusual voices can look "
+        "alike whoever spoke. They may be of another sex or age. Use a population of voices like these."
     ),
     Code.NO_SYSTEM_FOR_CASE: "None of the systems could compare these recordings ({reasons}).",
     Code.NO_SESSIONS_DECLARED: (
@@ -73,6 +73,17 @@ _WORDS: dict[str, str] = {
     Code.NO_BETTER_THAN_CHANCE: (
         "Under this case's conditions the validation is no better than chance (Cllr {cllr:.2f}, where 1 is "
         "chance). More or better speech, or other systems, may help."
+    ),
+    Code.PERHAPS_CHANCE: (
+        "Under this case's conditions the validation may be no better than chance: its Cllr is {cllr:.2f}, "
+        "and the 95% interval of that figure reaches 1, which is chance. More speakers in the population, "
+        "more or better speech, or other systems may help."
+    ),
+    Code.CONTROLS_ALIKE: (
+        "The controls look too much alike. Of {trials} comparisons between different people, {found} gave a "
+        "likelihood ratio above {threshold}, where the validation leads one to expect {expected:.2g}. So the "
+        "population does not fit the source of these recordings. Use a population from that source. If two "
+        "controls are one person, give them the same `speaker`."
     ),
     Code.NO_POPULATION: "no population was given",
     Code.NO_NETWORK: "it needs the speaker network",
@@ -118,8 +129,6 @@ def _phrases(reason: Reason) -> dict[str, Any]:
         case Code.SEVERAL_VOICES:
             voices = " ".join(f"{name} seems to hold {count} voices." for name, count in facts["voices"])
             return {"voices": voices, "draft": _DRAFTED if facts["drafted"] else _NOT_DRAFTED}
-        case Code.OUTSIDE_POPULATION:
-            return {"systems": " and ".join(facts["systems"])}
         case Code.NO_SYSTEM_FOR_CASE | Code.NO_SYSTEM_FOR_POPULATION:
             return {
                 "reasons": "; ".join(f"{name}: {words_for(one)}" for name, one in facts["reasons"].items())

@@ -8,6 +8,7 @@ from validation.weighing import FUSED
 from voxlib.population.model import PopulationModel
 from voxlib.report.comparison import Comparison, known_names
 from voxlib.report.conditions import conditions_words
+from voxlib.report.controls import control_rows
 from voxlib.report.limitations import limitations
 from voxlib.report.reasons import words_for
 from voxlib.report.validation import caveats, systems_not_run, trials_table
@@ -48,6 +49,7 @@ def outcomes(comparison: Comparison) -> list[dict[str, Any]]:
             "validation": finding.validation and comparison.validations[finding.validation],
             "reason": words_for(reason := finding.outcomes[FUSED].reason),
             "reason_code": reason and str(reason.code),
+            **({"controls": control_rows(finding)} if comparison.controls else {}),
             "voices": {one.name: one.voices.count for one in question.recordings},
         }
         for question, finding, said in zip(

@@ -148,6 +148,8 @@ def method_blocks(*parts: PopulationModel) -> list[Block]:
             f". That value is then read against the densities of target scores (from the "
             f"{settings.target_scores}) and of non-target scores ({NON_TARGETS[settings.non_target_scores]})"
         )
+    count = validation.speakers
+    capped = f", and never more than {count} or less than 1/{count}, since there are {count} speakers"
     tables = [part.weigher.table().assign(seconds=part.conditions.questioned.seconds) for part in parts]
     table = pd.concat(tables).drop(columns=[] if len(parts) > 1 else ["seconds"])
     if settings.calibration == "density":
@@ -163,8 +165,7 @@ def method_blocks(*parts: PopulationModel) -> list[Block]:
         ),
         Text(
             "No LR is reported beyond what the trials can support: the empirical lower and upper bounds "
-            f"(ELUB), and never more than {validation.speakers} or less than 1/{validation.speakers}, since "
-            f"there are {validation.speakers} speakers. Precision is measured before bounding."
+            f"(ELUB){capped if validation.cap else ''}. Precision is measured before bounding."
         ),
         Table(
             "Calibration and fusion",
