@@ -9,10 +9,13 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.cache import Arrays
 from voxlib.systems.distributions import diagram
 from voxlib.systems.protocol import Sample, Unusable, UnusableError
-from voxlib.systems.statistics import StatisticsSystem, without_extremes
+from voxlib.systems.statistics import StatisticsSystem
 
 _FORMANTS, _BANDWIDTHS = ["f1", "f2", "f3", "f4"], ["b1", "b2", "b3"]
 _FEWEST_FRAMES = 15
+#: A frame whose bandwidths are this many times narrower than the recording's usual ones holds tones. Frames
+#: with unusual frequencies are kept, because a speaker's most extreme vowels tell much about the voice.
+_NARROWER = 4.0
 
 
 class LongTermFormants(StatisticsSystem):
@@ -23,7 +26,9 @@ class LongTermFormants(StatisticsSystem):
         frames = analysis.long_term_formants
         if len(frames) < _FEWEST_FRAMES:
             raise UnusableError(Unusable.LITTLE_CLEAR_SPEECH)
-        logs = without_extremes(frames[_FORMANTS + _BANDWIDTHS].apply(np.log))
+        logs = frames[_FORMANTS + _BANDWIDTHS].apply(np.log)
+        width = logs[_BANDWIDTHS].mean(axis=1)
+        logs = logs[width > width.median() - np.log(_NARROWER)]
         return {
             "formants": frames[_FORMANTS].to_numpy(np.float32),
             "statistics": np.array([[*logs.mean(), *logs[_FORMANTS].std()]]),
