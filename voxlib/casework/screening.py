@@ -10,10 +10,13 @@ from voxlib.population.members import Population, sessions_of
 from voxlib.population.reasons import Code, Reason, RefusedError
 from voxlib.population.summary import LEAST_SPEECH, RecordingSummary
 from voxlib.recordings.choices import fold
+from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.fingerprint import find_copies
 
 #: Without a population, this many seconds of speech are enough for tables and diagrams.
 _LEAST_TO_DESCRIBE = 0.3
+#: A shared sound that lasts this many times as long as the speech that is left probably lies under that too.
+_MOST_SHARED = 2.0
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,10 @@ class Screen:
         questioned, least = question.questioned, LEAST_SPEECH if self.population else _LEAST_TO_DESCRIBE
         for one in question.known:
             self._check_apart(questioned, one)
+        for one in question.recordings:
+            shared, seconds = one.sounds.get(Kind.SHARED, 0.0), one.quality.net_speech
+            if shared and (shared > _MOST_SHARED * seconds or seconds < least < seconds + shared):
+                raise RefusedError(Code.UNDER_SHARED_SOUND, recording=one.name, seconds=seconds)
         spoken = [one for one in question.known if one.quality.net_speech >= least]
         for one in [questioned] if spoken else question.recordings:
             if (seconds := one.quality.net_speech) < least:
@@ -78,7 +85,7 @@ class Screen:
             raise RefusedError(Code.NO_SESSIONS_DECLARED, manifest=population.source.manifest.name)
         for one in recordings:
             if one.key not in self._copies:
-                self._copies[one.key] = _copies_of(one, [member.summary for member in population.members])
+                self._copies[one.key] = copies_of(one, [member.summary for member in population.members])
             for copy in self._copies[one.key]:
                 facts = {"member": copy.name, "speaker": copy.recording.speaker}
                 raise RefusedError(Code.ALSO_IN_POPULATION, recording=one.name, **facts)
@@ -89,7 +96,7 @@ class Screen:
         known: dict[RecordingSummary, dict[RecordingSummary, None]] = defaultdict(dict)
         for question in self.questions:
             known[question.questioned] |= dict.fromkeys(question.known)
-        return {(one, copy) for one, others in known.items() for copy in _copies_of(one, list(others))}
+        return {(one, copy) for one, others in known.items() for copy in copies_of(one, list(others))}
 
 
 def _one_model(question: Question, spoken: Sequence[RecordingSummary]) -> Question:
@@ -107,13 +114,13 @@ def _one_model(question: Question, spoken: Sequence[RecordingSummary]) -> Questi
             set_aside.append((one, Reason(Code.ASIDE_AS_SILENT)))
         elif one.quality.band != band:
             set_aside.append((one, Reason(Code.ASIDE_FOR_BAND, {"band": band.name})))
-        elif copies := _copies_of(one, kept):
+        elif copies := copies_of(one, kept):
             set_aside.append((one, Reason(Code.ASIDE_AS_COPY, {"original": copies[0].name})))
         else:
             kept.append(one)
     return Question(question.questioned, tuple(sorted(kept, key=question.known.index)), tuple(set_aside))
 
 
-def _copies_of(one: RecordingSummary, others: Sequence[RecordingSummary]) -> list[RecordingSummary]:
+def copies_of(one: RecordingSummary, others: Sequence[RecordingSummary]) -> list[RecordingSummary]:
     found = find_copies(one.fingerprint, [other.fingerprint for other in others]) if others else []
     return [other for at, other in enumerate(others) if at in found or other.key == one.key]

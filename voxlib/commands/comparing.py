@@ -19,6 +19,7 @@ from voxlib.casework.case_file import CaseDetails
 from voxlib.casework.examining import examine
 from voxlib.casework.exhibits import Exhibit
 from voxlib.casework.screening import Question
+from voxlib.casework.sharing import without_shared_sounds
 from voxlib.commands.inputs import RecordingInput, recordings_of, tables_among
 from voxlib.commands.replay import stored
 from voxlib.population.members import read_population
@@ -290,6 +291,7 @@ def answer(
             population = read_population(
                 source, runner, seed=settings.seed, network=network, case_speakers=speakers
             )
+            questions = without_shared_sounds(questions, runner, network, one_report=detailed)
             files += [*population.files, *filter(None, [network and network[0], settings.verbal_scale])]
         evidence, exhibits = examine(
             questions,

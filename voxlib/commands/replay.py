@@ -22,7 +22,7 @@ def stored(recording: Recording, folder: Path) -> dict[str, Any]:
     return {
         name: relative(value, folder) if isinstance(value, Path) else value
         for name, value in fields.items()
-        if value not in (None, "", {}) and value is not False
+        if value not in (None, "", {}, ()) and value is not False
     }
 
 
@@ -31,4 +31,5 @@ def found(fields: Mapping[str, Any], find: Finder) -> dict[str, Any]:
     paths: dict[str, Any] = {name: find(str(fields[name])) for name in _PATHS if fields.get(name)}
     if (inventory := fields.get("inventory")) and inventory.lower() not in shipped_names("inventories"):
         paths["inventory"] = str(find(inventory))
-    return {**fields, **paths}
+    shared = {"shared": tuple(map(tuple, fields["shared"]))} if "shared" in fields else {}
+    return {**fields, **paths, **shared}

@@ -14,6 +14,7 @@ class Code(StrEnum):
     SAME_FILE = auto()
     SAME_SESSION = auto()
     TOO_LITTLE_SPEECH = auto()
+    UNDER_SHARED_SOUND = auto()
     SEVERAL_VOICES = auto()
     ALSO_IN_POPULATION = auto()
     TOO_POOR = auto()

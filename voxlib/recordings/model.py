@@ -51,6 +51,8 @@ class Recording:
         condition: the laboratory's name for the recording conditions, such as `studio`.
         one_speaker: the examiner's declaration that she has listened, and that only one person speaks.
         extra: the manifest's other columns.
+        shared: the (start, end) in seconds of each sound that is left out because the other side of a
+            comparison holds it too. A comparison finds these by itself.
 
     Examples:
         >>> from pathlib import Path
@@ -74,6 +76,7 @@ class Recording:
     condition: str = ""
     one_speaker: bool = False
     extra: Mapping[str, str] = field(default_factory=dict, compare=False)
+    shared: tuple[tuple[float, float], ...] = ()
 
 
 class Exclusion(StrEnum):
@@ -84,6 +87,7 @@ class Exclusion(StrEnum):
     OVERLAPPED = "overlaps another speaker's turn"
     CUT = "cut by the start or end of the recording"
     OUTSIDE_TURNS = "not within the speaker's turns"
+    SHARED_SOUND = "under a sound that the other side holds too"
     OUTSIDE_SPEECH = "not inside the speech chosen for analysis"
     TOO_SHORT = "shorter than 25 ms"
     NO_FORMANTS = "no formants found at the midpoint"

@@ -10,10 +10,11 @@ from validation.files.disk import sha256
 from voxlib.recordings.audio.filters import band_pass, resample
 from voxlib.recordings.audio.samples import FileFacts, read_audio
 from voxlib.recordings.detection.activity import Activity, find_activity
-from voxlib.recordings.model import WIDE, Band, Recording, Speech
-from voxlib.recordings.spans import merge, subtract
+from voxlib.recordings.model import WIDE, Band, Exclusion, Recording, Speech
+from voxlib.recordings.spans import Spans, covered, merge, subtract
 from voxlib.recordings.textgrids.agreement import check_agreement
 from voxlib.recordings.textgrids.inventory import inventory_file
+from voxlib.recordings.textgrids.labels import spans_of
 from voxlib.recordings.textgrids.marks import Marks, find_textgrid, read_marks, stretch_of
 from voxlib.recordings.textgrids.templates import data_file, shipped_names
 
@@ -48,6 +49,10 @@ def load(recording: Recording, *, marks: bool = True) -> LoadedRecording:
     check_agreement(speech, found, recording.audio)
     _remove_offset(speech)
     activity = find_activity(speech, found.speech)
+    if recording.shared:
+        shared = subtract(merge(recording.shared), spans_of(found.inclusions))
+        activity, found = activity.without(shared), _without_vowels_under(shared, found)
+        speech = replace(speech, vowels=found.vowels)
     # Where nobody speaks at all there is no voice to protect, and a test signal can still be measured.
     spans = activity.used if len(activity.spoken) else speech.spans
     speech = replace(speech, spans=spans, pauses=subtract(spans, activity.spoken))
@@ -56,6 +61,16 @@ def load(recording: Recording, *, marks: bool = True) -> LoadedRecording:
     if peak := max(peaks, default=0):
         np.divide(speech.samples, peak / np.float32(PEAK), out=speech.samples)
     return LoadedRecording(speech, found, audio.source, activity)
+
+
+def _without_vowels_under(shared: Spans, marks: Marks) -> Marks:
+    vowels = (
+        replace(vowel, excluded=vowel.excluded or Exclusion.SHARED_SOUND)
+        if covered(shared, vowel.start, vowel.end) > 0
+        else vowel
+        for vowel in marks.vowels
+    )
+    return replace(marks, vowels=tuple(vowels))
 
 
 def _remove_offset(speech: Speech) -> None:
@@ -83,7 +98,7 @@ def input_files(recording: Recording) -> list[Path]:
     return [path for path in paths if path is not None]
 
 
-def identity(recording: Recording) -> dict[str, str | float | None]:
+def identity(recording: Recording) -> dict[str, object]:
     """Everything that `load` depends on, and nothing else: no path, name or speaker."""
     textgrid, inventory = find_textgrid(recording), inventory_file(recording.inventory)
     return {
@@ -96,6 +111,7 @@ def identity(recording: Recording) -> dict[str, str | float | None]:
         "channel": recording.channel,
         "start": None if recording.start is None else float(recording.start),
         "end": None if recording.end is None else float(recording.end),
+        "shared": recording.shared,
     }
 
 

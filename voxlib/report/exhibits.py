@@ -12,6 +12,7 @@ from voxlib.casework.case_file import Worksheet
 from voxlib.casework.exhibits import Exhibit
 from voxlib.casework.tempo import LEAST_PAUSE, tempo
 from voxlib.population.summary import RecordingSummary
+from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
 from voxlib.report.inspection import VOICES_METHODS
 from voxlib.report.review import MEANINGS
@@ -70,9 +71,7 @@ def _facts(exhibit: Exhibit) -> dict[str, str]:
             f"({quality.band.name} band), {quality.clipping:.2%} clipped"
         ),
         "Voices": _voices(exhibit.summary),
-        "Left out as no speech": ", ".join(
-            f"{kind} {time:.1f} s" for kind, time in exhibit.summary.sounds.items()
-        ),
+        "Sounds left out": ", ".join(f"{kind} {time:.1f} s" for kind, time in exhibit.summary.sounds.items()),
         "TextGrid": "; ".join(filter(None, grid)),
         "TextGrid's SHA-256": sha256(marks.textgrid) if marks.textgrid else "",
     }
@@ -152,7 +151,7 @@ def _decisions(exhibit: Exhibit) -> list[tuple[Any, ...]]:
         *((one.start, one.end, "stretch excluded by the examiner", one.text) for one in marks.exclusions),
         *((one.start, one.end, "stretch included by the examiner", one.text) for one in marks.inclusions),
         *(
-            (*span, "left out as no speech", str(kind))
+            (*span, "left out" if kind == Kind.SHARED else "left out as no speech", str(kind))
             for kind, own in sounds.items()
             for span in own.tolist()
         ),

@@ -1,6 +1,6 @@
 """What page one must say about the weaknesses of a case's material and of its validation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -104,8 +104,20 @@ def _speech(recordings: list[RecordingSummary]) -> Iterator[str]:
     ]
     if sounds:
         yield f"The program left out what it did not take for speech: {listed(sounds)}."
+    yield from shared_sound(recordings)
     if clipped := [one.name for one in recordings if one.quality.clipping >= _CLIPPED]:
         yield f"The signal is distorted by clipping in {listed(clipped)}."
+
+
+def shared_sound(recordings: Sequence[RecordingSummary]) -> Iterator[str]:
+    """A sentence, if any of these recordings lost speech to a sound that the other side holds too."""
+    if lost := [
+        f"{one.sounds[Kind.SHARED]:.1f} s of {one.name}" for one in recordings if Kind.SHARED in one.sounds
+    ]:
+        yield (
+            "Both sides hold the same sound, which would make the voices look more alike than they are. The "
+            f"speech under it was left out: {listed(lost)}."
+        )
 
 
 def _vowels(finding: Finding) -> Iterator[str]:

@@ -5,9 +5,10 @@ import pandas as pd
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
 from validation.report.findings import assessment_blocks, verdict_blocks
 from validation.weighing import FUSED
-from voxlib.report.comparison import Comparison
+from voxlib.report.comparison import Comparison, Finding
 from voxlib.report.conditions import conditions_words
 from voxlib.report.front import interval_of
+from voxlib.report.limitations import shared_sound
 from voxlib.report.reasons import words_for
 from voxlib.report.validation import (
     SYNTHETIC,
@@ -82,13 +83,18 @@ def _pairs(comparison: Comparison) -> pd.DataFrame:
             "LR": said and said.lr,
             "95% interval": said and interval_of(said),
             "Validation": finding.validation and comparison.validations[finding.validation],
-            "Note": _AT_EDGE if finding.at_edge else words_for(finding.outcomes[FUSED].reason),
+            "Note": _note(finding),
         }
         for question, finding, said in zip(
             comparison.questions, comparison.findings, comparison.statements, strict=True
         )
     ]
     return pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="Pair")).reset_index()
+
+
+def _note(finding: Finding) -> str:
+    note = _AT_EDGE if finding.at_edge else words_for(finding.outcomes[FUSED].reason)
+    return " ".join([note, *shared_sound(finding.question.recordings)]).strip()
 
 
 def _validations(comparison: Comparison) -> pd.DataFrame:

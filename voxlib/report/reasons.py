@@ -26,6 +26,11 @@ _WORDS: dict[str, str] = {
         "{recording} holds next to no speech: {seconds:.1f} s, where {least:g} s is the least. Check the "
         "channel, the turn and the stretch."
     ),
+    Code.UNDER_SHARED_SOUND: (
+        "Both sides hold the same sound, such as music, and it would make any two voices look alike. It lies "
+        "over so much of {recording} that only {seconds:.1f} s of speech are left. If there is a stretch "
+        "without the sound, choose it with `start` and `end`. Otherwise give another recording."
+    ),
     Code.SEVERAL_VOICES: (
         "{voices} Only one person's speech may be compared, and no speaker's turns were chosen. {draft} Then "
         "name the speaker with `turn` in case.toml or a table, or with --questioned-turn and --known-turn. "

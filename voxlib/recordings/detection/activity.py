@@ -8,18 +8,15 @@ telephone, nor another sound in the file changes the answer.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation, binary_propagation, maximum_filter1d
 
+from validation.arrays import Bools, Floats, Ints
 from voxlib.recordings.detection.cues import measure_cues
 from voxlib.recordings.detection.sound_kinds import CERTAIN, CLEAR, RIVALS, Kind, speech_odds
 from voxlib.recordings.detection.tones import tones_in
 from voxlib.recordings.model import TELEPHONE, Speech
 from voxlib.recordings.spans import Spans, contains, covered, intersect, merge, subtract, total, widen
 from voxlib.recordings.spectra import decibels, power_spectra
-
-Flags = NDArray[np.bool_]
-Floats = NDArray[np.float64]
 
 WINDOW, HOP = 0.032, 0.02
 #: Frames this many dB below the loudest are digital silence, and say nothing of the noise.
@@ -73,6 +70,14 @@ class Activity:
         """What is left out other than pauses."""
         return {kind: spans for kind, spans in self.left_out.items() if kind != Kind.PAUSE}
 
+    def without(self, shared: Spans) -> "Activity":
+        """The same, less the times of a sound that another recording shares."""
+        spoken, used, background = (
+            subtract(own, shared) for own in (self.spoken, self.used, self.background)
+        )
+        lost = intersect(self.used, shared)
+        return Activity(spoken, used, background, self.left_out | ({Kind.SHARED: lost} if len(lost) else {}))
+
 
 def find_activity(speech: Speech, marked: Spans) -> Activity:
     """Decide what is speech inside `speech.spans`. The `marked` stretches are speech, whatever they hold."""
@@ -108,7 +113,7 @@ def find_activity(speech: Speech, marked: Spans) -> Activity:
     return Activity(spoken, used, pauses, left_out)
 
 
-def _levels(speech: Speech) -> tuple[Floats, Floats, Flags, Flags]:
+def _levels(speech: Speech) -> tuple[Floats, Floats, Bools, Bools]:
     """Each frame's time, its level in dB, and whether it holds a key tone or a steady sinusoid."""
     parts = [(np.zeros(0), np.zeros(0, np.float32), np.zeros(0, bool), np.zeros(0, bool))]
     for times, power in power_spectra(speech, window=WINDOW, hop=HOP):
@@ -118,7 +123,7 @@ def _levels(speech: Speech) -> tuple[Floats, Floats, Flags, Flags]:
     return times, decibels(power), key, steady
 
 
-def _cues_at(speech: Speech, times: Floats) -> tuple[Floats, NDArray[np.intp], Flags]:
+def _cues_at(speech: Speech, times: Floats) -> tuple[Floats, Ints, Bools]:
     """The log odds of speech, the strongest rival, and whether a voice's pitch is clear."""
     cues = measure_cues(speech)
     if not len(cues.times):
@@ -138,7 +143,7 @@ def _threshold(odds: Floats, level: Floats) -> float:
     return float(np.clip(usual - _BELOW_TALK, least, _THRESHOLDS[1]))
 
 
-def _loud(level: Floats, talk: Flags) -> tuple[Flags, float]:
+def _loud(level: Floats, talk: Bools) -> tuple[Bools, float]:
     """Which frames are as loud as the speech in `talk`, and the level of that speech's loud frames."""
     audible = level > -SILENT
     places = np.flatnonzero(talk & audible)
@@ -154,7 +159,7 @@ def _loud(level: Floats, talk: Flags) -> tuple[Flags, float]:
     return level > np.maximum(top - _DEPTH, noise + np.clip(3 * (noise - lowest), *_MARGINS)), top
 
 
-def _other_sounds(evidence: Floats, loud: Flags) -> Flags:
+def _other_sounds(evidence: Floats, loud: Bools) -> Bools:
     """Which frames belong to a sound that is not speech, from each frame's evidence for speech."""
     pausing = ~maximum_filter1d(loud, round(_PAUSE / HOP))
     costs = np.where(pausing, _SWITCH_IN_PAUSE, _SWITCH)
@@ -163,7 +168,7 @@ def _other_sounds(evidence: Floats, loud: Flags) -> Flags:
     return other | binary_dilation(clear & loud, iterations=_SPILL, mask=~pausing)
 
 
-def _best_path(evidence: Floats, costs: Floats) -> Flags:
+def _best_path(evidence: Floats, costs: Floats) -> Bools:
     """Which frames are speech, on the path with the most evidence. A change after a frame has its cost."""
     lead, leads = 0.0, []  # By how much the best path that ends in speech beats the best that does not.
     for step, cost in zip(evidence.tolist(), costs.tolist(), strict=True):
@@ -176,11 +181,11 @@ def _best_path(evidence: Floats, costs: Floats) -> Flags:
     return np.array(path[::-1], bool)
 
 
-def _spans(times: Floats, flags: Flags) -> Spans:
+def _spans(times: Floats, flags: Bools) -> Spans:
     return merge(times[flags, None] + [-HOP / 2, HOP / 2], gap=HOP / 2)
 
 
-def _stretches(times: Floats, level: Floats, speaking: Flags) -> Spans:
+def _stretches(times: Floats, level: Floats, speaking: Bools) -> Spans:
     """The speaking frames joined across short pauses, without clicks and without long steady sounds."""
     runs = _spans(times, speaking)
     stretches = merge(runs[runs[:, 1] - runs[:, 0] > _SHORTEST - HOP / 2], gap=_PAUSE + HOP / 2)
@@ -191,7 +196,7 @@ def _stretches(times: Floats, level: Floats, speaking: Flags) -> Spans:
     return widen(stretches[np.array(lively, bool)], HOP)
 
 
-def _named(unused: Spans, times: Floats, rival: NDArray[np.intp], dead: Flags) -> dict[Kind, Spans]:
+def _named(unused: Spans, times: Floats, rival: Ints, dead: Bools) -> dict[Kind, Spans]:
     """Each unused stretch by its commonest sound. `rival` is -1 in the frames that hold none."""
     sounds = intersect(merge(widen(_spans(times, rival >= 0), HOP), gap=_PAUSE), unused)
     rows: dict[Kind, list[Floats]] = {kind: [] for kind in Kind}

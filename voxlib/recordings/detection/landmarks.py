@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter
 
-Indices = NDArray[np.intp]
+from validation.arrays import Bools, Ints
+
 #: Two rows, the landmarks' keys in rising order and their frames.
 Landmarks = NDArray[np.int32]
 
@@ -22,13 +23,13 @@ _TOGETHER = 32
 _FRAMES = 1 << 30
 
 
-def peaks_of(amplitude: NDArray[np.float32]) -> NDArray[np.bool_]:
+def peaks_of(amplitude: NDArray[np.float32]) -> Bools:
     """Which cells of a spectrogram, given as (frames, bins), are peaks."""
     highest = amplitude == maximum_filter(amplitude, _NEIGHBOURHOOD)
     return np.asarray(highest & (amplitude > _FAINTEST * amplitude.max(axis=1, keepdims=True)))
 
 
-def landmarks_of(frames: Indices, bins: Indices) -> Landmarks:
+def landmarks_of(frames: Ints, bins: Ints) -> Landmarks:
     """The landmarks of the peaks that lie at these frames and bins."""
     order = np.lexsort((frames, bins // _ZONE))
     frames, bins = frames[order].astype(np.int32), bins[order].astype(np.int32)
@@ -42,7 +43,7 @@ def landmarks_of(frames: Indices, bins: Indices) -> Landmarks:
     return np.ascontiguousarray(landmarks[:, np.argsort(landmarks[0], kind="stable")])
 
 
-def likely_moments(first: Landmarks, second: Landmarks, most: int) -> Indices:
+def likely_moments(first: Landmarks, second: Landmarks, most: int) -> Ints:
     """Up to `most` rows of a frame of the first recording and one of the second, the best supported first."""
     ours, theirs = _equal_landmarks(first, second)
     # A peak may fall into the next frame, so each match votes for two lags.
@@ -56,7 +57,7 @@ def likely_moments(first: Landmarks, second: Landmarks, most: int) -> Indices:
     return np.column_stack([frames, frames - lags])[chosen]
 
 
-def _equal_landmarks(first: Landmarks, second: Landmarks) -> tuple[Indices, Indices]:
+def _equal_landmarks(first: Landmarks, second: Landmarks) -> tuple[Ints, Ints]:
     """The frames in both recordings of each two landmarks that are equal.
 
     Their number would grow with the square of the length. So the commonest landmarks are passed over, until

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from voxlib.recordings.detection.landmarks import Indices, likely_moments
-from voxlib.recordings.detection.sound_prints import HOP, STEP, Flags, SoundPrint
-from voxlib.recordings.spans import Spans, merge
+from validation.arrays import Bools, Floats, Ints
+from voxlib.recordings.detection.landmarks import likely_moments
+from voxlib.recordings.detection.sound_prints import HOP, STEP, SoundPrint
+from voxlib.recordings.spans import Spans, covered, merge
 
 #: The moments that are tried for each second of the two recordings: at first, and once a sound is found.
 _TRIED, _TRIED_AFTER = 0.4, 4.0
@@ -43,7 +43,7 @@ class _Test:
     #: Within such a stretch, for a frame to hold the sound.
     heard: float
 
-    def holding(self, correlation: NDArray[np.float64]) -> Flags:
+    def holding(self, correlation: Floats) -> Bools:
         """Which frames hold a shared sound, from the correlation in each."""
         proven = np.zeros(len(correlation), bool)
         for frames, least in self.proof.items():
@@ -60,14 +60,14 @@ _TESTS = (
 
 
 def shared_sounds(first: SoundPrint, second: SoundPrint) -> tuple[Spans, Spans]:
-    """The times in each of two recordings at which it holds a sound that the other holds too."""
+    """The times in each of two recordings at which its speech lies under a sound that both hold."""
     if next(_search(first, second, _TRIED), None) is None:
         return merge([]), merge([])
     ours, theirs = np.hstack([*_search(first, second, _TRIED_AFTER)])
     return _spans(first, ours), _spans(second, theirs)
 
 
-def _search(first: SoundPrint, second: SoundPrint, tried: float) -> Iterator[Indices]:
+def _search(first: SoundPrint, second: SoundPrint, tried: float) -> Iterator[Ints]:
     """For each moment at which a shared sound is proven, two rows with its frames in the two recordings."""
     most = int(np.ceil(tried * HOP * (len(first.times) + len(second.times))))
     moments = likely_moments(first.landmarks, second.landmarks, most)
@@ -79,8 +79,8 @@ def _search(first: SoundPrint, second: SoundPrint, tried: float) -> Iterator[Ind
 
 
 def _promising(
-    first: SoundPrint, second: SoundPrint, moments: Indices, test: _Test
-) -> Iterator[tuple[Indices, int, int]]:
+    first: SoundPrint, second: SoundPrint, moments: Ints, test: _Test
+) -> Iterator[tuple[Ints, int, int]]:
     """The moments worth following, each with the samples by which to delay the second waveform.
 
     The third value is -1 if one waveform is upside down, as a telephone may leave it, and otherwise 1.
@@ -99,19 +99,21 @@ def _promising(
 
 
 def _followed(
-    first: SoundPrint, second: SoundPrint, moment: Indices, delay: int, sign: int, test: _Test
-) -> Indices:
+    first: SoundPrint, second: SoundPrint, moment: Ints, delay: int, sign: int, test: _Test
+) -> Ints:
     """The frames around a moment that hold the sound. Its faint parts count once the others prove it."""
     frames = moment[:, None] + np.arange(-_FOLLOWED, _FOLLOWED)
     for ours, theirs in ((first.telling, second.telling), (first.audible, second.audible)):
         delayed = np.roll(second.waveform(test.flattening, frames[1], theirs), delay)
-        holding = test.holding(sign * (first.waveform(test.flattening, frames[0], ours) * delayed).mean(axis=1))
+        product = first.waveform(test.flattening, frames[0], ours) * delayed
+        holding = test.holding(sign * product.mean(axis=1))
         if not holding.any():
             break
     frames[1] -= round(delay / STEP)
     return frames[:, holding]
 
 
-def _spans(own: SoundPrint, frames: Indices) -> Spans:
-    """The times of these frames, with one frame more on each side."""
-    return merge(own.times.take(frames, mode="clip")[:, None] + HOP * np.array([-1, 2]), gap=_GAP)
+def _spans(own: SoundPrint, frames: Ints) -> Spans:
+    """The stretches of these frames that touch the speech, with one frame more on each side."""
+    spans = merge(own.times.take(frames, mode="clip")[:, None] + HOP * np.array([-1, 2]), gap=_GAP)
+    return spans[covered(own.spoken, *spans.T) > 0].round(3)

@@ -14,6 +14,8 @@ class Kind(StrEnum):
     TONE = "tone"
     MUSIC = "music"
     NOISE = "noise"
+    #: It lies over the speech, and the other side of the comparison holds it too.
+    SHARED = "shared sound"
     PAUSE = "pause"
     DEAD_LINE = "dead line"
 

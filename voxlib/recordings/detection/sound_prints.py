@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
+from validation.arrays import Bools, Floats, Ints
 from voxlib.recordings.audio.filters import Samples, resample
-from voxlib.recordings.detection.landmarks import Indices, Landmarks, landmarks_of, peaks_of
+from voxlib.recordings.detection.landmarks import Landmarks, landmarks_of, peaks_of
 from voxlib.recordings.model import TELEPHONE, Speech
 from voxlib.recordings.spans import Spans, contains
 
 Bits = NDArray[np.uint8]
-Flags = NDArray[np.bool_]
 Singles = NDArray[np.float32]
 
 #: In samples at the telephone's rate: a spectrum is taken of 64 ms, and a frame lasts 16 ms.
@@ -44,13 +44,14 @@ class SoundPrint:
     #: The signs of the samples as bits: (frames, flattenings, bytes).
     signs: Bits
     #: For each frame, whether it can hold a sound that matters, and whether it may serve to prove one.
-    audible: Flags
-    telling: Flags
+    audible: Bools
+    telling: Bools
     landmarks: Landmarks
     #: The start of each frame, in seconds on the file's timeline.
-    times: NDArray[np.float64]
+    times: Floats
+    spoken: Spans
 
-    def waveform(self, flattening: int, frames: Indices, wanted: Flags) -> NDArray[np.int8]:
+    def waveform(self, flattening: int, frames: Ints, wanted: Bools) -> NDArray[np.int8]:
         """The samples of these frames along a new last axis: 1 or -1, and 0 in a frame that is not wanted."""
         inside = frames.clip(0, len(wanted) - 1)
         bits = np.unpackbits(self.signs[inside, flattening], axis=-1).view(np.int8)
@@ -69,10 +70,10 @@ def sound_print(speech: Speech, searched: Spans) -> SoundPrint:
     excess = (steadiness - _STEADY) * (faint & np.roll(faint, _HELD))
     telling = audible & (~faint | (uniform_filter1d(excess, _BACKGROUND) > 0))
     kept = telling[frames]
-    return SoundPrint(signs, audible, telling, landmarks_of(frames[kept], bins[kept]), times)
+    return SoundPrint(signs, audible, telling, landmarks_of(frames[kept], bins[kept]), times, speech.spoken)
 
 
-def _blocks(samples: Samples) -> Iterator[tuple[Bits, Singles, Singles, Indices, Indices]]:
+def _blocks(samples: Samples) -> Iterator[tuple[Bits, Singles, Singles, Ints, Ints]]:
     """Block by block: each frame's signs, power and steadiness, and the frames and bins of the peaks."""
     margin, inner = _HELD * STEP + (_WINDOW - STEP) // 2, slice(_HELD, -_HELD)
     windows = sliding_window_view(np.pad(samples, (margin, margin + STEP)), _WINDOW)[::STEP]

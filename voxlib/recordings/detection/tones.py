@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation, binary_opening
 
+from validation.arrays import Bools
 from voxlib.recordings.model import TELEPHONE
 
-Floats = NDArray[np.floating]
-Flags = NDArray[np.bool_]
+Reals = NDArray[np.floating]
+
 
 #: The frequencies in Hz of a telephone keypad's rows and columns. A key sounds one of each.
 _ROWS, _COLUMNS = np.array([697, 770, 852, 941]), np.array([1209, 1336, 1477, 1633])
@@ -24,7 +25,7 @@ _SHARE, _FRAMES = 0.7, 4
 _EDGE = 2
 
 
-def tones_in(power: Floats, spacing: float) -> tuple[Flags, Flags]:
+def tones_in(power: Reals, spacing: float) -> tuple[Bools, Bools]:
     """Which of these consecutive spectra hold a key tone, and which hold any steady sinusoid.
 
     The spectra are of Hann-windowed frames, and their bins lie `spacing` Hz apart.
@@ -50,12 +51,12 @@ def tones_in(power: Floats, spacing: float) -> tuple[Flags, Flags]:
     return _frames(key), _frames(held)
 
 
-def _frames(steps: Flags) -> Flags:
+def _frames(steps: Bools) -> Bools:
     """The frames around the steps from one frame to the next."""
     return binary_dilation(np.r_[False, steps] | np.r_[steps, False], iterations=_EDGE)
 
 
-def _take_peak(power: Floats) -> tuple[Floats, Floats]:
+def _take_peak(power: Reals) -> tuple[Reals, Reals]:
     """Remove each row's strongest peak. Returns its place in bins, between whole bins, and its power."""
     rows, top = np.arange(len(power))[:, None], power[:, 1:-1].argmax(axis=1) + 1
     lobe = np.clip(top[:, None] + np.arange(-2, 3), 0, power.shape[1] - 1)
@@ -66,9 +67,9 @@ def _take_peak(power: Floats) -> tuple[Floats, Floats]:
     return top + 2 * (above - below) / (below + 2 * middle + above), strength
 
 
-def _near(hertz: Floats, wanted: NDArray[np.int_]) -> Flags:
+def _near(hertz: Reals, wanted: NDArray[np.int_]) -> Bools:
     return np.asarray((abs(hertz[:, None] / wanted - 1) < _KEY_TOLERANCE).any(axis=1))
 
 
-def _lasting(flags: Flags, count: int) -> Flags:
+def _lasting(flags: Bools, count: int) -> Bools:
     return binary_opening(flags, np.ones(count, bool))
