@@ -172,8 +172,9 @@ def _best_path(evidence: Floats, costs: Floats) -> Bools:
     """Which frames are speech, on the path with the most evidence. A change after a frame has its cost."""
     lead, leads = 0.0, []  # By how much the best path that ends in speech beats the best that does not.
     for step, cost in zip(evidence.tolist(), costs.tolist(), strict=True):
-        leads.append(lead + step)
-        lead = min(max(lead + step, -cost), cost)
+        leads.append(lead := lead + step)
+        if abs(lead) > cost:
+            lead = cost if lead > 0 else -cost
     speaking, path = lead > 0, []
     for lead, cost in zip(reversed(leads), costs[::-1].tolist(), strict=True):
         speaking = lead > cost or (speaking and lead >= -cost)

@@ -89,7 +89,8 @@ def _block(power: Singles) -> tuple[Singles, Singles, Singles, Singles]:
 
 
 def _harmonics(amplitude: Singles) -> tuple[Singles, Singles]:
-    ripple = amplitude - uniform_filter1d(amplitude, 21, axis=1)
+    # Whole columns are picked from it many times, which is faster if each lies in one piece.
+    ripple = np.asfortranarray(amplitude - uniform_filter1d(amplitude, 21, axis=1))
     partials = _unit(ripple[:, _HARMONIC_BINS])
     earlier = _shifted(partials, -2)
     unmoved = _dot(earlier, partials)

@@ -114,6 +114,6 @@ def _followed(
 
 
 def _spans(own: SoundPrint, frames: Ints) -> Spans:
-    """The stretches of these frames that touch the speech, with one frame more on each side."""
+    """The stretches of these frames, with one frame more on each side, that reach into the speech."""
     spans = merge(own.times.take(frames, mode="clip")[:, None] + HOP * np.array([-1, 2]), gap=_GAP)
-    return spans[covered(own.spoken, *spans.T) > 0].round(3)
+    return spans[covered(own.spoken, *spans.T) > 2 * HOP].round(3)
