@@ -1,4 +1,4 @@
-"""How often ordinary recordings seem to share a sound, and the time to look: `python -m benchmarks.sharing`."""
+"""How often ordinary recordings seem to share a sound: `python -m benchmarks.sharing`."""
 
 import itertools
 import time
