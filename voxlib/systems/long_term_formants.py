@@ -13,9 +13,9 @@ from voxlib.systems.statistics import StatisticsSystem
 
 _FORMANTS, _BANDWIDTHS = ["f1", "f2", "f3", "f4"], ["b1", "b2", "b3"]
 _FEWEST_FRAMES = 15
-#: A frame whose bandwidths are this many times narrower than the recording's usual ones holds tones. Frames
-#: with unusual frequencies are kept, because a speaker's most extreme vowels tell much about the voice.
-_NARROWER = 4.0
+#: A frame holds tones if its mean bandwidth, or its F3, is below this share of the recording's median. Other
+#: unusual frames are kept, because a speaker's most extreme vowels tell much about the voice.
+_NARROWEST, _LOWEST_F3 = 0.25, 0.6
 
 
 class LongTermFormants(StatisticsSystem):
@@ -27,8 +27,8 @@ class LongTermFormants(StatisticsSystem):
         if len(frames) < _FEWEST_FRAMES:
             raise UnusableError(Unusable.LITTLE_CLEAR_SPEECH)
         logs = frames[_FORMANTS + _BANDWIDTHS].apply(np.log)
-        width = logs[_BANDWIDTHS].mean(axis=1)
-        logs = logs[width > width.median() - np.log(_NARROWER)]
+        width, f3 = np.exp(logs[_BANDWIDTHS].mean(axis=1)), frames["f3"]
+        logs = logs[(width > _NARROWEST * width.median()) & (f3 > _LOWEST_F3 * f3.median())]
         return {
             "formants": frames[_FORMANTS].to_numpy(np.float32),
             "statistics": np.array([[*logs.mean(), *logs[_FORMANTS].std()]]),
