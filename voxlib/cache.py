@@ -68,9 +68,14 @@ def default_folder() -> Path:
     return Path(os.environ.get("VOXLIB_CACHE") or platformdirs.user_cache_dir("voxlib", appauthor=False))
 
 
+@cache
+def _versions_text() -> str:
+    return json.dumps(versions())
+
+
 def key(*parts: object) -> str:
     """A name for whatever is computed from `parts` by this code and these libraries."""
-    text = json.dumps([versions(), parts], sort_keys=True, default=repr)
+    text = _versions_text() + json.dumps(parts, sort_keys=True, default=repr)
     return hashlib.sha256(text.encode()).hexdigest()
 
 

@@ -115,12 +115,19 @@ def test_a_cases_recording_is_decoded_twice_and_measured_once(voices, tmp_path, 
         function = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a, **k: calls.update([name]) or function(*a, **k))
 
+    options = {
+        "population": voices.manifest,
+        "settings": voxlib.Settings(systems="pitch,trajectory,long-term-formants"),
+    }
+    options["runner"] = voxlib.Runner(1)
+    # Another case of the same conditions, so that the population's own work is in the cache.
+    voxlib.compare(voices.questioned, voices.known[0], **options)
     counted(reading, "read_audio")
     measures = ("track_pitch", "measure_vowels", "long_term_formants")
     for name in measures:
         counted(analysis, name)
-    sides = [voxlib.Recording(path.name, path, end=4.0) for path in (voices.questioned, voices.known[0])]
-    voxlib.compare(*sides, out=tmp_path, runner=voxlib.Runner(1, cache=None))
+    sides = [voxlib.Recording(path.name, path, start=0.0123) for path in (voices.questioned, voices.known[0])]
+    voxlib.compare(*sides, out=tmp_path, **options)
     assert calls == {"read_audio": 4, **dict.fromkeys(measures, 2)}
 
 

@@ -8,9 +8,8 @@ from voxlib.cache import Arrays, key
 from voxlib.casework.screening import Question, copies_of
 from voxlib.population.summary import Network, RecordingSummary, summarise
 from voxlib.recordings.detection.shared_sounds import shared_sounds
-from voxlib.recordings.detection.sound_prints import SoundPrint, sound_print
+from voxlib.recordings.detection.sound_prints import SoundPrint
 from voxlib.recordings.model import Recording
-from voxlib.recordings.reading import load
 from voxlib.recordings.spans import Spans, merge
 from voxlib.runner import Runner
 
@@ -24,7 +23,8 @@ def without_shared_sounds(
 ) -> list[Question]:
     """The same questions, in which each recording has lost the speech that lies under a shared sound.
 
-    In `one_report` a recording is shown once, so it loses the same stretches in every question.
+    The summaries need their sound prints. In `one_report` a recording is shown once, so it loses the same
+    stretches in every question.
     """
     runner = runner.frugal(max(one.longest for one in questions) if one_report else 0)
     found = _search(questions, runner)
@@ -51,12 +51,7 @@ def _search(questions: Sequence[Question], runner: Runner) -> dict[Pair, tuple[S
     against: dict[RecordingSummary, dict[RecordingSummary, None]] = defaultdict(dict)
     for question in questions:
         against[question.questioned] |= dict.fromkeys(question.known)
-    everyone = list(dict.fromkeys(one for question in questions for one in question.recordings))
-    keys = [key("sound print", one.key) for one in everyone]
-    arrays = runner.cached(_print_of, [one.recording for one in everyone], keys, task="Reading sounds")
-    prints = {one: SoundPrint(**own) for one, own in zip(everyone, arrays, strict=True)}
-
-    jobs = [(prints[one], [prints[each] for each in known]) for one, known in against.items()]
+    jobs = [(_print_of(one), [*map(_print_of, known)]) for one, known in against.items()]
     keys = [key("shared sounds", one.key, [each.key for each in known]) for one, known in against.items()]
     results = runner.cached(_shared_with, jobs, keys, task="Seeking shared sounds")
     return {
@@ -67,9 +62,9 @@ def _search(questions: Sequence[Question], runner: Runner) -> dict[Pair, tuple[S
     }
 
 
-def _print_of(recording: Recording) -> Arrays:
-    loaded = load(recording)
-    return vars(sound_print(loaded.speech, loaded.marks.spans))
+def _print_of(summary: RecordingSummary) -> SoundPrint:
+    assert summary.sound_print
+    return summary.sound_print
 
 
 def _shared_with(job: tuple[SoundPrint, Sequence[SoundPrint]]) -> Arrays:

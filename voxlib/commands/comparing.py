@@ -281,7 +281,8 @@ def answer(
     files = [path for recording in recordings for path in input_files(recording)]
     population, network = None, selection.network
     with one_thread():
-        summaries = dict(zip(recordings, summarise(recordings, runner, network), strict=True))
+        read = summarise(recordings, runner, network, prints=source is not None)
+        summaries = dict(zip(recordings, read, strict=True))
         questions = [
             Question(summaries[one], tuple(summaries[each] for each in known)) for one, known in asked
         ]

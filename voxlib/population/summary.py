@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from validation.errors import InputError
 from voxlib.acoustics.voices import Voices, tell_voices
 from voxlib.cache import Arrays, key
 from voxlib.recordings.detection.sound_kinds import Kind
+from voxlib.recordings.detection.sound_prints import SoundPrint, sound_print
 from voxlib.recordings.fingerprint import fingerprint
 from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import Quality, measure_quality
@@ -49,6 +50,8 @@ class RecordingSummary:
     #: The seconds of each kind of sound that was left out as no speech.
     sounds: Mapping[Kind, float]
     fingerprint: NDArray[Any] = field(repr=False)
+    #: For finding the sounds that it shares with another recording, if that was asked for.
+    sound_print: SoundPrint | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str:
@@ -61,18 +64,23 @@ class RecordingSummary:
 
 
 def summarise(
-    recordings: Sequence[Recording], runner: Runner, network: Network | None = None
+    recordings: Sequence[Recording], runner: Runner, network: Network | None = None, *, prints: bool = False
 ) -> list[RecordingSummary]:
-    """Read every recording. Raises one `InputError` that names all that cannot be read."""
+    """Read every recording, and with `prints` keep its sound print too.
+
+    Raises one `InputError` that names all that cannot be read.
+    """
     identities = {recording: identity(recording) for recording in dict.fromkeys(recordings)}
-    keys = [key("summarise", identities[recording], network and network[1]) for recording in recordings]
-    looks = read_each(partial(_look, network=network), recordings, keys, runner, task="Reading recordings")
+    keys = [key("summary", identities[one], network and network[1], prints) for one in recordings]
+    look = partial(_look, network=network, prints=prints)
+    looks = read_each(look, recordings, keys, runner, task="Reading recordings")
     return [_summary(one, identities[one], arrays) for one, arrays in zip(recordings, looks, strict=True)]
 
 
 def _summary(recording: Recording, identified: Mapping[str, object], arrays: Arrays) -> RecordingSummary:
     facts = json.loads(str(arrays["facts"]))
     turns = tuple(arrays[f"voice {number}"] for number in range(facts["voices"]))
+    printed = {part.name: arrays[part.name] for part in fields(SoundPrint) if part.name in arrays}
     return RecordingSummary(
         recording,
         key=key("recording", identified),
@@ -85,6 +93,7 @@ def _summary(recording: Recording, identified: Mapping[str, object], arrays: Arr
         voices=Voices(turns, facts["method"], arrays["stray"]),
         sounds={Kind(kind): seconds for kind, seconds in facts["sounds"].items()},
         fingerprint=arrays["fingerprint"],
+        sound_print=SoundPrint(**printed) if printed else None,
     )
 
 
@@ -115,7 +124,7 @@ def _problem(recording: Recording) -> str:
     return ""
 
 
-def _look(recording: Recording, network: Network | None) -> Arrays:
+def _look(recording: Recording, network: Network | None, prints: bool) -> Arrays:
     loaded = load(recording)
     voices = tell_voices(loaded.speech, network=network)
     facts = {
@@ -128,4 +137,6 @@ def _look(recording: Recording, network: Network | None) -> Arrays:
         "sounds": {kind: total(spans) for kind, spans in loaded.activity.sounds.items()},
     }
     arrays = {f"voice {number}": spans for number, spans in enumerate(voices.turns)} | {"stray": voices.stray}
+    if prints:
+        arrays |= vars(sound_print(loaded.speech, loaded.marks.spans))
     return arrays | {"facts": np.array(json.dumps(facts)), "fingerprint": fingerprint(loaded.speech)}
