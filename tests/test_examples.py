@@ -6,6 +6,7 @@ from. The name `voxlib` is imported already, and `...` in the expected output st
 """
 
 import doctest
+import inspect
 import shutil
 from importlib import import_module
 from pathlib import Path
@@ -42,3 +43,14 @@ def test_the_examples_give_what_they_show(docstring, voices, tmp_path, monkeypat
     differences = []
     runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     assert not runner.run(docstring, out=differences.append).failed, "".join(differences)
+
+
+@pytest.mark.parametrize("name", [name for name in voxlib.__all__ if callable(getattr(voxlib, name))])
+def test_each_public_name_documents_its_arguments_and_has_an_example(name):
+    public = getattr(voxlib, name)
+    text = inspect.getdoc(public)
+    assert ">>>" in text
+    assert inspect.isclass(public) or "Returns:" in text
+    if not name.endswith("Error"):
+        arguments = [one for one in inspect.signature(public).parameters if not one.startswith("_")]
+        assert [one for one in arguments if f"{one}:" not in text and f"`{one}`" not in text] == []

@@ -108,7 +108,7 @@ def test_a_stray_voice_within_the_turns_is_pointed_out(talk, sources, shared):
     comparison = voxlib.compare(recording, sources[1], settings=settings, runner=voxlib.Runner(jobs=1))
     stray = comparison.findings[0].question.questioned.voices.stray
     assert covered(stray, 16, 20) > max(2, 0.7 * total(stray))
-    said = f"Another voice may be heard in the turns of a in talk, at {stray[0, 0]:.1f} to"
+    said = f"Another voice may be heard in the turns of A in talk, at {stray[0, 0]:.1f} to"
     assert any(text.startswith(said) for text in limitations(comparison))
 
 

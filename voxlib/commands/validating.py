@@ -49,6 +49,7 @@ class ValidationSet(BaseModel):
         criteria: the highest acceptable figures of the fused system, such as `{"cllr": 0.3, "eer": 0.05}`.
         durations: the seconds of questioned speech at which to validate. By default the recordings are used
             whole.
+        format_version: the version of the stored format, which is 1.
 
     Examples:
         >>> population = voxlib.PopulationSource(manifest="demo/population.csv")

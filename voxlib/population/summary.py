@@ -89,7 +89,7 @@ def _summary(recording: Recording, identified: Mapping[str, object], arrays: Arr
         vowels=facts["vowels"],
         has_textgrid=identified["textgrid"] is not None,
         machine_made=facts["draft"] or recording.extra.get("marked_by", "").lower() == "machine",
-        turn=facts["turn"],
+        turn=facts["turn"] and (recording.turn or facts["turn"]),  # As the user spelt it.
         voices=Voices(turns, facts["method"], arrays["stray"]),
         sounds={Kind(kind): seconds for kind, seconds in facts["sounds"].items()},
         fingerprint=arrays["fingerprint"],

@@ -59,13 +59,14 @@ def _facts(exhibit: Exhibit) -> dict[str, str]:
         marks.tier and f"vowels on tier {marks.tier}, read as {marks.inventory}",
         f"a machine-made draft ({marks.made_by})" if marks.machine_made else "",
     ]
+    turn = exhibit.summary.turn
     return {
         "Description": recording.extra.get("description", ""),
         "Speaker": recording.speaker,
         "Session": recording.session,
         "SHA-256": exhibit.summary.sha256,
         "Format": f"{quality.format}, {quality.sample_rate} Hz, {channel}, {quality.duration:.2f} s",
-        "Part used": ", ".join(filter(None, [stretch, marks.turn and f"the turns of {marks.turn}"])),
+        "Part used": ", ".join(filter(None, [stretch, turn and f"the turns of {turn}"])),
         "Speech": (
             f"{quality.net_speech:.1f} s{noise}, up to {quality.bandwidth:.0f} Hz "
             f"({quality.band.name} band), {quality.clipping:.2%} clipped"

@@ -65,7 +65,7 @@ def _left_out(exhibit: Exhibit) -> list[tuple[float, float, str]]:
         excluded = np.array([[one.start, one.end]])
         rows += _rows(intersect(excluded, unmarked), by_examiner(one.text))
         unmarked = subtract(unmarked, excluded)
-    rows += _rows(unmarked, f"not a turn of {marks.turn}")
+    rows += _rows(unmarked, f"not a turn of {exhibit.summary.turn}")
     activity = exhibit.activity
     for kind, spans in activity.left_out.items():
         rows += _rows(spans, kind)

@@ -34,7 +34,7 @@ MOST_SECONDS = 20_000
 
 
 @dataclass(frozen=True)
-class Voices:
+class SyntheticRecordings:
     """The population's manifest, and a case: recordings of one further speaker, each from its own session."""
 
     manifest: Path
@@ -50,7 +50,7 @@ def make_voices(
     seconds: float = 12.0,
     seed: int = 0,
     runner: Runner | None = None,
-) -> Voices:
+) -> SyntheticRecordings:
     """Write WAVs and TextGrids of synthetic men's voices, and their manifest.
 
     `folder` gets population.csv, a folder per speaker in population/, and the case in recordings/.
@@ -87,7 +87,7 @@ def make_voices(
     manifest = folder / "population.csv"
     with _never_changing(manifest) as path, path.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows([["audio", "speaker", "session", "condition", "synthetic"], *rows])
-    return Voices(manifest, questioned=case[0], known=tuple(case[1:]))
+    return SyntheticRecordings(manifest, questioned=case[0], known=tuple(case[1:]))
 
 
 def _sessions(seed: int, speaker: int, count: int) -> list[Voice]:
