@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from benchmarks.conversations import RATE, Conversation, converse, read
 from benchmarks.voices import confusion, heard
 from voxlib.acoustics.embedding import WindowEmbedder, embed
-from voxlib.acoustics.voice_groups import Rule, Windows, group_windows
+from voxlib.acoustics.voice_groups import Windows, group_windows
 from voxlib.acoustics.voice_turns import _posteriors
-from voxlib.acoustics.voices import tell_voices
+from voxlib.acoustics.voices import _NETWORK, tell_voices
 from voxlib.recordings.model import WIDE, Speech
 from voxlib.recordings.spans import contains, intersect, merge, subtract, total
 
-RULE = Rule(distance=0.225, scarcity=0.7, drift=0.45, sexes=0.0, enough=30.0)
+RULE = _NETWORK
 
 
 @pytest.fixture(scope="module", params=["cepstra", "network"])

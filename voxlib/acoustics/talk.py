@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
+from validation.arrays import Bools, Floats, Ints
 from voxlib.acoustics.cepstra import filter_bank
 from voxlib.acoustics.excerpts import STEP, grid
 from voxlib.acoustics.pitch import SURVEY_COST, SURVEY_RATE
@@ -15,9 +16,7 @@ from voxlib.acoustics.pitch_path import CEILING, best_path, merits
 from voxlib.recordings.model import Speech
 from voxlib.recordings.spans import contains
 
-Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
-Indices = NDArray[np.intp]
 
 #: The shortest and the longest window, in frames.
 _SHORTEST, _LONGEST = 80, 200
@@ -52,11 +51,11 @@ class Talk:
     times: Floats
     level: Floats
     cepstra: Singles
-    edges: Indices
+    edges: Ints
     call: bool
 
     @cached_property
-    def loud(self) -> NDArray[np.bool_]:
+    def loud(self) -> Bools:
         return _loud(self.level)
 
     @property
@@ -130,7 +129,7 @@ def window_pitch(speech: Speech, talk: Talk) -> Floats:
     return talk.per_window(np.where(talk.loud, octaves[nearest], np.nan), 50, least=3 * _EVERY)
 
 
-def _loud(level: Floats) -> NDArray[np.bool_]:
+def _loud(level: Floats) -> Bools:
     return np.asarray(level >= np.percentile(level, _QUIET))
 
 
@@ -138,7 +137,7 @@ def _pauses(times: Floats) -> Floats:
     return np.round(np.diff(times, prepend=times[0] - STEP) - STEP, 2)
 
 
-def _edges(times: Floats, level: Floats) -> Indices:
+def _edges(times: Floats, level: Floats) -> Ints:
     """End each window at its longest pause, or else where it is quietest, because turns change there."""
     cost = ndimage.uniform_filter1d(level, 10) - 100 * _pauses(times)
     edges = [0]
@@ -148,7 +147,7 @@ def _edges(times: Floats, level: Floats) -> Indices:
     return np.array([*edges, len(times)])
 
 
-def _whitened(cepstra: Singles, level: Floats, edges: Indices) -> Singles:
+def _whitened(cepstra: Singles, level: Floats, edges: Ints) -> Singles:
     """Take out what goes with the level, and shrink what varies from one sound of a window to the next."""
     loud = _loud(level)
     window = np.repeat(np.arange(len(edges) - 1), np.diff(edges))[loud]

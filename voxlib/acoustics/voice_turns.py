@@ -1,11 +1,11 @@
 """Who speaks in each tenth of a second, once the windows are sorted into voices."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage, special
 
+from validation.arrays import Floats, Ints
 from voxlib.acoustics.embedding import WindowEmbedder
-from voxlib.acoustics.talk import Floats, Indices, Talk
+from voxlib.acoustics.talk import Talk
 
 #: The label of a frame that is given to nobody.
 DOUBTFUL = -1
@@ -14,17 +14,17 @@ _CELL = 10
 #: The network looks at this many cells at a time, and moves on by `_HOP` cells.
 _WIDTH, _HOP = 9, 3
 #: What a cell's evidence counts for. Neighbouring frames and windows repeat each other.
-_NETWORK_WEIGHT, _CEPSTRAL_WEIGHT = 4.0, 1.5
+_NETWORK_WEIGHT, _CEPSTRAL_WEIGHT = 6.0, 1.5
 #: The chance that the voice changes from one cell to the next: within a phrase, and after a pause.
-_CHANGE, _CHANGE_AFTER_PAUSE = 0.03, 0.3
+_CHANGE, _CHANGE_AFTER_PAUSE = 0.03, 0.4
 #: The probability that a voice needs to be given a cell.
-_SURE = 0.97
+_SURE = 0.99
 #: At most this share of a voice's cells is left out as doubtful, the least sure first.
 _MOST_DOUBTFUL = 0.2
 _ROUNDS = 3
 
 
-def label_frames(talk: Talk, labels: Indices, embedder: WindowEmbedder | None) -> Indices:
+def label_frames(talk: Talk, labels: Ints, embedder: WindowEmbedder | None) -> Ints:
     """Each frame's voice or `DOUBTFUL`, starting from the voice of each window."""
     pauses = talk.pauses > 0
     # A cell never reaches across a pause.
@@ -53,7 +53,7 @@ def label_frames(talk: Talk, labels: Indices, embedder: WindowEmbedder | None) -
     return np.repeat(_without_doubt(shares), np.diff(edges))
 
 
-def _embedded(edges: Indices, embedder: WindowEmbedder) -> Floats:
+def _embedded(edges: Ints, embedder: WindowEmbedder) -> Floats:
     """For each cell, the embedding of the speech around it."""
     count = len(edges) - 1
     middles = np.arange(0, count + _HOP - 1, _HOP)
@@ -82,7 +82,7 @@ def _posteriors(evidence: Floats, change: Floats) -> Floats:
     return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
 
-def _without_doubt(shares: Floats) -> NDArray[np.intp]:
+def _without_doubt(shares: Floats) -> Ints:
     """The likeliest voice of each cell, but none where it or a neighbour is unsure."""
     labels = shares.argmax(axis=1)
     sureness = ndimage.uniform_filter1d(shares, 5, axis=0, mode="nearest")[np.arange(len(labels)), labels]

@@ -7,26 +7,30 @@ from typing import Literal
 
 import numpy as np
 
+from validation.arrays import Bools, Floats
 from voxlib.acoustics.embedding import WindowEmbedder
 from voxlib.acoustics.excerpts import STEP
-from voxlib.acoustics.talk import Floats, Talk, talk_in, window_pitch
-from voxlib.acoustics.voice_groups import Flags, Rule, Windows, group_windows
+from voxlib.acoustics.talk import Talk, talk_in, window_pitch
+from voxlib.acoustics.voice_groups import Rule, Windows, group_windows
 from voxlib.acoustics.voice_turns import label_frames
 from voxlib.recordings.model import Speech
 from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, total
 
-_NETWORK = Rule(distance=0.225, scarcity=0.7, drift=0.45, sexes=0.0, enough=30.0)
-_CEPSTRA = Rule(distance=0.038, scarcity=1.0, drift=1.0, sexes=0.4, enough=math.inf)
+_NETWORK = Rule(distance=0.55, relative=True, scarcity=0.6, drift=0.6, sexes=0.0, enough=30.0)
+_CEPSTRA = Rule(distance=0.038, relative=False, scarcity=1.0, drift=1.1, sexes=0.5, enough=math.inf)
 #: All voices are more alike in the telephone band, so there they need only this part of the distance.
-_ON_A_CALL = 0.71
-#: The natural logarithm of the cepstral distance that is needed rises by this much for each unit by which
-#: `Talk.steadiness` is above its usual value, and for each dB by which `Talk.dynamic_range` is above its own.
-_PER_STEADINESS, _USUAL_STEADINESS = 2.2, 0.3
-_PER_DECIBEL, _USUAL_RANGE = 0.045, 20.0
+_ON_A_CALL = 0.74
+#: The natural logarithm of the distance that is needed rises by this much for each unit by which
+#: `Talk.steadiness` is above its usual value.
+_PER_STEADINESS, _USUAL_STEADINESS = 2.3, 0.3
+#: Without the network it also rises by this much for each dB by which `Talk.dynamic_range` is above its own.
+_PER_DECIBEL, _USUAL_RANGE = 0.04, 20.0
 #: A dynamic range of this many dB is that of clean speech, and more changes nothing.
 _CLEAN_RANGE = 28.0
 #: A window counts in full within this many dB of the usual level, and hardly at all from twice as many.
-_LEVEL_SPREAD = 5.0
+_LEVEL_SPREAD = 8.0
+#: Beside the embedding, the cepstra are multiplied by this.
+_CEPSTRAL_WEIGHT = 1.4
 #: Beside the cepstra, an octave of F0 counts as this distance, up to so many octaves from the median.
 _PITCH_WEIGHT, _PITCH_REACH = 0.25, 0.6
 #: The octaves by which a voice rises for each dB that it grows louder.
@@ -92,9 +96,9 @@ def tell_voices(
 
 
 def _by_network(talk: Talk, embeddings: Floats) -> tuple[Windows, Rule]:
-    vectors = np.column_stack([embeddings, talk.window_cepstra])
-    windows = Windows(vectors, _weights(talk), talk.window_seconds, np.full(len(vectors), np.nan))
-    return windows, replace(_NETWORK, distance=_NETWORK.distance * (_ON_A_CALL if talk.call else 1))
+    vectors = np.column_stack([embeddings, _CEPSTRAL_WEIGHT * talk.window_cepstra])
+    rule = replace(_NETWORK, distance=_NETWORK.distance * _sharpness(talk))
+    return Windows(vectors, _weights(talk), talk.window_seconds, np.full(len(vectors), np.nan)), rule
 
 
 def _by_cepstra(speech: Speech, talk: Talk) -> tuple[Windows, Rule]:
@@ -106,14 +110,15 @@ def _by_cepstra(speech: Speech, talk: Talk) -> tuple[Windows, Rule]:
     vectors -= np.average(vectors, axis=0, weights=talk.window_seconds)
     squares = (vectors**2).sum(axis=1) + 1e-12
     vectors *= np.sqrt(np.minimum(1, _FURTHEST * np.median(squares) / squares))[:, None]
-    # Noise and codecs blur all differences, those within one voice too. Reverberation sharpens them.
-    sharpness = math.exp(_PER_STEADINESS * (talk.steadiness - _USUAL_STEADINESS))
-    rule = replace(
-        _CEPSTRA,
-        distance=_CEPSTRA.distance * sharpness * (_ON_A_CALL if talk.call else 1),
-        clarity=_PER_DECIBEL * (min(talk.dynamic_range, _CLEAN_RANGE) - _USUAL_RANGE),
-    )
+    clarity = math.exp(_PER_DECIBEL * (min(talk.dynamic_range, _CLEAN_RANGE) - _USUAL_RANGE))
+    rule = replace(_CEPSTRA, distance=_CEPSTRA.distance * _sharpness(talk) * clarity)
     return Windows(vectors, _weights(talk), talk.window_seconds, pitch), rule
+
+
+def _sharpness(talk: Talk) -> float:
+    """Noise and codecs blur all differences, those within one voice too. Reverberation sharpens them."""
+    band = _ON_A_CALL if talk.call else 1
+    return band * math.exp(_PER_STEADINESS * (talk.steadiness - _USUAL_STEADINESS))
 
 
 def _unusual_level(talk: Talk) -> Floats:
@@ -125,7 +130,7 @@ def _weights(talk: Talk) -> Floats:
     return np.asarray(talk.window_seconds * np.clip(2 - _unusual_level(talk) / _LEVEL_SPREAD, 0.05, 1))
 
 
-def _stray(talk: Talk, embeddings: Floats | None) -> Flags:
+def _stray(talk: Talk, embeddings: Floats | None) -> Bools:
     """Which windows are far less like all the others than a window usually is."""
     vectors = talk.window_cepstra if embeddings is None else embeddings
     weights, seconds = _weights(talk), talk.window_seconds
@@ -147,7 +152,7 @@ def _without_scraps(turns: Spans) -> Spans:
     return turns[lengths >= min(_SHORTEST_TURN, lengths.max())]
 
 
-def _spans(speech: Speech, talk: Talk, frames: Flags) -> Spans:
+def _spans(speech: Speech, talk: Talk, frames: Bools) -> Spans:
     """The chosen frames, with the short pauses between them that lie in the spans and hold no other frame."""
     cells = talk.times[:, None] + np.array([-STEP, STEP]) / 2
     own, others = (merge(cells[rows], gap=STEP / 2) for rows in (frames, ~frames))
