@@ -15,7 +15,7 @@ _SMALLEST, _FEWEST_SECONDS = 0.15, 10.0
 #: With less talk than this many seconds, chance alone sets two sides further apart.
 _AMPLE = 35.0
 #: More talk makes up for unequal sides, but only up to this many seconds, because laughter recurs too.
-_PLENTY = 105.0
+_PLENTY = 70.0
 #: Two sides take turns if they change within this part of the recording.
 _LAG = 1 / 30
 #: A man's usual F0 lies below this many Hz, and a woman's above. `_CLEARLY` octaves from it leave no doubt.
