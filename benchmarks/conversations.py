@@ -132,6 +132,20 @@ def converse(
     return Conversation(samples, tuple(merge(np.vstack([merge([]), *spans])) for spans in turns))
 
 
+def alternate(voices: Sequence[Samples], share: float, random: np.random.Generator) -> Conversation:
+    """Two voices at one level, cut into turns and joined end to end. The second has `share` of the time."""
+    lengths = random.uniform(3, 8, (4, 1)) * [1, share / (1 - share)]
+    cuts = np.round(RATE * np.cumsum(np.vstack([[0, 0], lengths]), axis=0)).astype(int)
+    pieces = [
+        voice[first:last] / voice.std() / 20
+        for firsts, lasts in itertools.pairwise(cuts)
+        for voice, first, last in zip(voices, firsts, lasts, strict=True)
+    ]
+    edges = np.cumsum([0, *map(len, pieces)]) / RATE
+    turns = np.column_stack([edges[:-1], edges[1:]])
+    return Conversation(np.concatenate(pieces), (merge(turns[::2]), merge(turns[1::2])))
+
+
 def transmit(
     tracks: Sequence[Samples] | Samples,
     channel: str | None,

@@ -17,7 +17,18 @@ import soxr
 from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 
-from benchmarks.conversations import CHANNELS, RATE, Conversation, Talker, converse, read, talkers, transmit
+from benchmarks.conversations import (
+    CHANNELS,
+    RATE,
+    Conversation,
+    Samples,
+    Talker,
+    alternate,
+    converse,
+    read,
+    talkers,
+    transmit,
+)
 from benchmarks.material import MODEL, SHARED, SPEECH
 from voxlib.acoustics.embedding import embed
 from voxlib.acoustics.voices import Voices, tell_voices
@@ -79,8 +90,15 @@ def confusion(turns: Sequence[Spans], truth: Sequence[Spans]) -> NDArray[np.floa
     return np.array([labelled - best, labelled, total(talk)])
 
 
-def peer(speech: Speech) -> tuple[float, list[Spans]]:
-    """Two-means on the network's embeddings of 1.5 s windows: the cosine of the centres, and the turns."""
+@dataclass(frozen=True)
+class PeerSplit:
+    cosine: float
+    smaller_share: float
+    turns: list[Spans]
+
+
+def peer(speech: Speech) -> PeerSplit:
+    """Two-means on the network's embeddings of 1.5 s windows, judged by the cosine of the centres."""
     spoken = speech.spoken
     elapsed = np.r_[0.0, np.cumsum(spoken[:, 1] - spoken[:, 0])].repeat(2)[1:-1]
     edges = np.interp(np.arange(0, total(spoken), 1.5), elapsed, spoken.ravel())
@@ -89,7 +107,18 @@ def peer(speech: Speech) -> tuple[float, list[Spans]]:
     means = KMeans(2, n_init=5, random_state=0).fit(vectors)
     first, second = means.cluster_centers_ / np.linalg.norm(means.cluster_centers_, axis=1, keepdims=True)
     sides = [itertools.compress(windows, means.labels_ == label) for label in (0, 1)]
-    return float(first @ second), [merge(np.vstack(list(side))) for side in sides]
+    turns = [merge(np.vstack(list(side))) for side in sides]
+    return PeerSplit(float(first @ second), np.bincount(means.labels_).min() / len(windows), turns)
+
+
+def print_peer(ones: Sequence[PeerSplit], twos: Sequence[PeerSplit]) -> None:
+    """A few odd windows of one voice make a low cosine, so the peer is also run without such splits."""
+    for least in (0, 0.2):
+        one, two = ([x.cosine if x.smaller_share >= least else 1 for x in splits] for splits in (ones, twos))
+        noticed = np.mean(np.array(two) < np.percentile(one, 3))
+        print(
+            f"peer, sides of at least {least:.0%}, set on these files to 3% false alarms: noticed {noticed:.0%}"
+        )
 
 
 def singles(bench: Bench) -> Iterator[tuple[str, Conversation]]:
@@ -119,13 +148,36 @@ def pairs(bench: Bench) -> Iterator[tuple[str, Conversation]]:
         yield f"{style}, {channel}" if sexes == 1 else "a man and a woman", conversation
 
 
+def plain_recordings(bench: Bench) -> Iterator[tuple[str, Conversation]]:
+    """Readers as they are in the reference data, alone and in long turns that never overlap."""
+    readers = [talker for talker in bench.talkers if talker.style == "read"]
+
+    def recording(talker: Talker, kind: str) -> Samples:
+        return read(talker.audio if kind == "studio" else SPEECH / "call" / f"{talker.audio.stem}.wav")
+
+    for number in range(48 // bench.every):
+        random, kind = np.random.default_rng([8, number]), ("studio", "call")[number % 2]
+        yield f"plain, {kind}", Conversation(recording(readers[number * len(readers) // 48], kind), ())
+        voices = [recording(talker, kind) for talker in bench.pick(2, "read", 1, random)]
+        yield f"plain, {kind}", alternate(voices, random.uniform(0.25, 0.5), random)
+
+
 def counting(bench: Bench) -> None:
     """False alarms on one voice, and two voices noticed and told apart. The peer sees every second file."""
+    count_voices(bench, itertools.chain(singles(bench), pairs(bench)), peer_sees=2)
+
+
+def plain(bench: Bench) -> None:
+    count_voices(bench, plain_recordings(bench), peer_sees=4)
+
+
+def count_voices(bench: Bench, recordings: Iterator[tuple[str, Conversation]], peer_sees: int) -> None:
+    """Print the figures for each kind of recording. The peer sees the first `peer_sees` of every four."""
     tallies: dict[tuple[str, str], list[NDArray[np.float64]]] = defaultdict(list)
-    cosines: dict[bool, list[float]] = {False: [], True: []}
-    for number, (kind, conversation) in enumerate(itertools.chain(singles(bench), pairs(bench))):
+    splits: dict[bool, list[PeerSplit]] = {False: [], True: []}
+    for number, (kind, conversation) in enumerate(recordings):
         speech, two = heard(conversation), bool(conversation.turns)
-        compared = "network" in bench.methods and number % 4 < 2 and total(speech.spoken) > 10
+        compared = "network" in bench.methods and number % 4 < peer_sees and total(speech.spoken) > 10
         compared &= kind != "a man and a woman"
         whole = "one voice" if not two else "two of one sex" if "," in kind else None
         results = []
@@ -136,10 +188,11 @@ def counting(bench: Bench) -> None:
                 turns = voices.turns
             results.append((method, voices.count, len(voices.stray) > 0, turns))
         if compared:
-            cosine, sides = peer(speech)
-            cosines[two].append(cosine)
+            splits[two].append(split := peer(speech))
             if two:
-                tallies["two of one sex", "peer"].append(np.r_[0, 0, confusion(sides, conversation.turns)])
+                tallies["two of one sex", "peer"].append(
+                    np.r_[0, 0, confusion(split.turns, conversation.turns)]
+                )
         for method, count, stray, turns in results:
             row = np.r_[count > 1, count == 2 if two else stray and count == 1]
             row = np.r_[row, confusion(turns, conversation.turns)] if two else row
@@ -155,9 +208,8 @@ def counting(bench: Bench) -> None:
             median = np.median([row[2] / row[3] for row in rows])
             text += f"wrong {sums[2] / sums[3]:.1%} (median {median:.1%}), labelled {sums[3] / sums[4]:.0%}"
         print(f"{name:34} {method:8} {len(rows):4} files: {text}")
-    for alarms in (1, 3) if cosines[True] else ():
-        noticed = np.mean(np.array(cosines[True]) < np.percentile(cosines[False], alarms))
-        print(f"peer, with its threshold set on these files at {alarms}% false alarms: noticed {noticed:.0%}")
+    if splits[True]:
+        print_peer(splits[False], splits[True])
 
 
 def sexes(bench: Bench) -> None:
@@ -222,13 +274,37 @@ def meetings(bench: Bench) -> None:
             )
 
 
-def long(bench: Bench, minutes: int = 60) -> None:
-    """All sessions of one reader joined, and an interview that repeats two readers' sessions for an hour."""
+def joined_sessions(bench: Bench) -> dict[str, Samples]:
+    """All the speech of each reader who has four sessions."""
     sessions = defaultdict(list)
     for talker in bench.talkers:
         if talker.style == "read":
             sessions[talker.person].append(read(talker.audio))
-    readers = [np.concatenate([x / x.std() / 20 for x in parts]) for parts in sessions.values() if parts[3:]]
+    many = {person: parts for person, parts in sessions.items() if len(parts) >= 4}
+    return {person: np.concatenate([x / x.std() / 20 for x in parts]) for person, parts in many.items()}
+
+
+def small_shares(bench: Bench) -> None:
+    """A reader's four sessions, about three minutes, with another reader of the same sex."""
+    noticed = defaultdict(list)
+    for number, (person, samples) in enumerate(joined_sessions(bench).items()):
+        random = np.random.default_rng([9, number])
+        sex = next(talker.sex for talker in bench.talkers if talker.person == person)
+        others = [x for x in bench.talkers if (x.style, x.sex) == ("read", sex) and x.person != person]
+        for share in (0.12, 0.2):
+            voices = [samples, read(others[random.integers(len(others))].audio)]
+            talk = converse(
+                voices, [1 - share, share], 200, CHANNELS[number % 3], random, babble=bench.babble
+            )
+            for method, found in bench.tell(heard(talk)):
+                noticed[share, method].append(found.count > 1)
+    for (share, method), hits in noticed.items():
+        print(f"a second voice with {share:.0%} of the talk, {method}: noticed in {sum(hits)} of {len(hits)}")
+
+
+def long(bench: Bench, minutes: int = 60) -> None:
+    """All sessions of one reader joined, and an interview that repeats two readers' sessions for an hour."""
+    readers = list(joined_sessions(bench).values())
     counts = defaultdict(list)
     for samples in readers:
         for method, voices in bench.tell(heard(Conversation(samples, ()))):
@@ -261,7 +337,8 @@ def speed(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (counting, sexes, crowds, strays, meetings, speed, long)}
+    listed = (counting, plain, small_shares, sexes, crowds, strays, meetings, speed, long)
+    parts = {part.__name__: part for part in listed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; without any, all but long")
     parser.add_argument("--development", action="store_true", help="use the people that set the thresholds")
