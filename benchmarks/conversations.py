@@ -19,7 +19,7 @@ from scipy import fft, signal
 
 from benchmarks.material import SHARED, SPEECH
 from voxlib.recordings.model import WIDE, Speech
-from voxlib.recordings.spans import Spans, merge
+from voxlib.recordings.spans import Spans, intersect, merge
 
 Samples = NDArray[np.float32]
 
@@ -110,8 +110,7 @@ def converse(
         piece = voices[who][first * _FRAME : last * _FRAME]
         fade = signal.windows.tukey(len(piece), 2 * _FRAME / len(piece))
         tracks[who, start * _FRAME : start * _FRAME + len(piece)] += gains[who] * fade * piece
-        heard = start + np.flatnonzero(level[first:last] > loud)
-        turns[who].append(merge(np.column_stack([heard, heard + 1]) / 100, gap=0.3))
+        turns[who].append(_frames_as_spans(start + np.flatnonzero(level[first:last] > loud)))
         return int(last - first)
 
     now, who = 30, int(random.integers(len(voices)))
@@ -143,7 +142,10 @@ def alternate(voices: Sequence[Samples], share: float, random: np.random.Generat
     ]
     edges = np.cumsum([0, *map(len, pieces)]) / RATE
     turns = np.column_stack([edges[:-1], edges[1:]])
-    return Conversation(np.concatenate(pieces), (merge(turns[::2]), merge(turns[1::2])))
+    samples = np.concatenate(pieces)
+    level = _levels(samples)
+    audible = _frames_as_spans(np.flatnonzero(level > np.percentile(level, 95) - 30))
+    return Conversation(samples, (intersect(turns[::2], audible), intersect(turns[1::2], audible)))
 
 
 def transmit(
@@ -165,6 +167,11 @@ def transmit(
     else:
         mixed = np.sum(tracks, axis=0)
     return (0.5 * mixed / np.abs(mixed).max()).astype(np.float32)
+
+
+def _frames_as_spans(frames: NDArray[np.intp]) -> Spans:
+    """Frames of 10 ms, joined across short pauses."""
+    return merge(np.column_stack([frames, frames + 1]) / 100, gap=0.3)
 
 
 def _levels(samples: Samples) -> NDArray[np.float64]:

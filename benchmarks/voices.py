@@ -116,9 +116,7 @@ def print_peer(ones: Sequence[PeerSplit], twos: Sequence[PeerSplit]) -> None:
     for least in (0, 0.2):
         one, two = ([x.cosine if x.smaller_share >= least else 1 for x in splits] for splits in (ones, twos))
         noticed = np.mean(np.array(two) < np.percentile(one, 3))
-        print(
-            f"peer, sides of at least {least:.0%}, set on these files to 3% false alarms: noticed {noticed:.0%}"
-        )
+        print(f"peer, sides of {least:.0%} or more, set to 3% false alarms here: noticed {noticed:.0%}")
 
 
 def singles(bench: Bench) -> Iterator[tuple[str, Conversation]]:
@@ -276,11 +274,11 @@ def meetings(bench: Bench) -> None:
 
 def joined_sessions(bench: Bench) -> dict[str, Samples]:
     """All the speech of each reader who has four sessions."""
-    sessions = defaultdict(list)
+    own = defaultdict(list)
     for talker in bench.talkers:
         if talker.style == "read":
-            sessions[talker.person].append(read(talker.audio))
-    many = {person: parts for person, parts in sessions.items() if len(parts) >= 4}
+            own[talker.person].append(read(talker.audio))
+    many = {person: parts for person, parts in own.items() if len(parts) >= 4}
     return {person: np.concatenate([x / x.std() / 20 for x in parts]) for person, parts in many.items()}
 
 
@@ -302,14 +300,18 @@ def small_shares(bench: Bench) -> None:
         print(f"a second voice with {share:.0%} of the talk, {method}: noticed in {sum(hits)} of {len(hits)}")
 
 
-def long(bench: Bench, minutes: int = 60) -> None:
-    """All sessions of one reader joined, and an interview that repeats two readers' sessions for an hour."""
-    readers = list(joined_sessions(bench).values())
+def sessions(bench: Bench) -> None:
+    """All sessions of one reader joined."""
     counts = defaultdict(list)
-    for samples in readers:
+    for samples in joined_sessions(bench).values():
         for method, voices in bench.tell(heard(Conversation(samples, ()))):
             counts[method].append(voices.count)
     print("four sessions of one reader joined: counted", dict(counts))
+
+
+def long(bench: Bench, minutes: int = 60) -> None:
+    """An interview that repeats two readers' sessions for an hour."""
+    readers = list(joined_sessions(bench).values())
     voices_of_an_hour = [np.resize(samples, minutes * 60 * RATE) for samples in readers[:2]]
     interview = converse(voices_of_an_hour, [0.8, 0.2], minutes * 60, None, np.random.default_rng(6))
     speech = heard(interview)
@@ -337,7 +339,7 @@ def speed(bench: Bench) -> None:
 
 
 def main() -> None:
-    listed = (counting, plain, small_shares, sexes, crowds, strays, meetings, speed, long)
+    listed = (counting, plain, small_shares, sessions, sexes, crowds, strays, meetings, speed, long)
     parts = {part.__name__: part for part in listed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; without any, all but long")

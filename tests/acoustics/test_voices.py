@@ -10,11 +10,9 @@ from benchmarks.voices import confusion, heard
 from voxlib.acoustics.embedding import WindowEmbedder, embed
 from voxlib.acoustics.voice_groups import Windows, group_windows
 from voxlib.acoustics.voice_turns import _posteriors
-from voxlib.acoustics.voices import _NETWORK, tell_voices
+from voxlib.acoustics.voices import _CEPSTRA, _NETWORK, tell_voices
 from voxlib.recordings.model import WIDE, Speech
 from voxlib.recordings.spans import contains, intersect, merge, subtract, total
-
-RULE = _NETWORK
 
 
 @pytest.fixture(scope="module", params=["cepstra", "network"])
@@ -125,14 +123,34 @@ def scattered(labels, random):
 def test_known_groups_are_found(count, each, seed):
     random = np.random.default_rng(seed)
     truth = random.permutation(np.arange(count).repeat(each))
-    found = group_windows(scattered(truth, random), RULE, None)
+    found = group_windows(scattered(truth, random), _NETWORK, None)
     assert len(set(zip(truth, found, strict=True))) == len(set(found)) == count
 
 
 def test_a_minute_of_another_voice_in_an_hour_is_found():
     truth = (np.arange(2400) % 60 == 0).astype(int)
-    found = group_windows(scattered(truth, np.random.default_rng(0)), RULE, None)
+    found = group_windows(scattered(truth, np.random.default_rng(0)), _NETWORK, None)
     assert len(set(zip(truth, found, strict=True))) == len(set(found)) == 2
+
+
+def two_groups(second, distance):
+    """Windows of 1.5 s whose two centres are a squared `distance` apart, with the scatter of cepstra."""
+    vectors = np.random.default_rng(0).normal(scale=0.015, size=(len(second), 40))
+    vectors[second, 0] += np.sqrt(distance)
+    return Windows(vectors, np.ones(len(second)), np.full(len(second), 1.5), np.full(len(second), np.nan))
+
+
+@pytest.mark.parametrize(("windows", "count"), [(25, 1), (200, 2)])
+def test_a_small_share_counts_once_there_are_minutes_of_talk(windows, count):
+    second = np.arange(windows) % 8 == 3
+    found = group_windows(two_groups(second, 1.6 * _CEPSTRA.distance), _CEPSTRA, None)
+    np.testing.assert_array_equal(found != found[0], second & (count == 2))
+
+
+@pytest.mark.parametrize(("turn", "count"), [(20, 2), (1200, 1)])
+def test_long_turns_in_an_hour_are_voices_but_one_slight_change_is_not(turn, count):
+    second = np.arange(2400) // turn % 2 == 1
+    assert group_windows(two_groups(second, 1.6 * _CEPSTRA.distance), _CEPSTRA, None).max() + 1 == count
 
 
 def test_posteriors_agree_with_the_sum_over_all_paths():

@@ -157,10 +157,12 @@ def _distance(windows: Windows, side: Bools, rule: Rule) -> float:
         shares = windows.weights[rows] / windows.weights[rows].sum()
         squares = ((windows.vectors[rows] - centre) ** 2).sum(axis=1)
         scatter += shares**2 @ squares / (1 - shares @ shares)
-    distance = np.sum((first - second) ** 2) - scatter
+    distance = float(np.sum((first - second) ** 2) - scatter)
+    if not rule.relative:
+        return distance
     # Noise and lively speech make one voice's windows less alike, which shortens both centres.
-    length = max((first @ first + second @ second - scatter) / 2, _SHORTEST_CENTRE) if rule.relative else 1
-    return float(distance / length)
+    length = float(first @ first + second @ second - scatter) / 2
+    return distance / max(length, _SHORTEST_CENTRE)
 
 
 def _scarcity(windows: Windows, side: Bools, rule: Rule) -> float:
@@ -177,8 +179,9 @@ def _persistence(windows: Windows, side: Bools) -> float:
     """From 0 if the sides take turns, up to 1 if one of them follows the other."""
     leaning = _leaning(windows, side)
     leaning -= leaning.mean()
-    lag = max(1, int(_LAG * len(leaning)))
-    return max(0.0, float(leaning[lag:] @ leaning[:-lag] / (leaning @ leaning + 1e-12)))
+    lags = range(1, max(1, int(_LAG * len(leaning))) + 1)
+    covariance = np.mean([leaning[lag:] @ leaning[:-lag] for lag in lags])
+    return max(0.0, float(covariance / (leaning @ leaning + 1e-12)))
 
 
 def _two_sexes(pitch: Floats, side: Bools) -> float:

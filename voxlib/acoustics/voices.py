@@ -17,7 +17,7 @@ from voxlib.recordings.model import Speech
 from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, total
 
 _NETWORK = Rule(distance=0.55, relative=True, scarcity=0.6, drift=0.6, sexes=0.0, enough=30.0)
-_CEPSTRA = Rule(distance=0.038, relative=False, scarcity=1.0, drift=1.1, sexes=0.5, enough=math.inf)
+_CEPSTRA = Rule(distance=0.0365, relative=False, scarcity=1.0, drift=1.1, sexes=0.5, enough=math.inf)
 #: All voices are more alike in the telephone band, so there they need only this part of the distance.
 _ON_A_CALL = 0.74
 #: The natural logarithm of the distance that is needed rises by this much for each unit by which
@@ -87,7 +87,7 @@ def tell_voices(
     windows, rule = _by_cepstra(speech, talk) if embeddings is None else _by_network(talk, embeddings)
     labels = group_windows(windows, rule, speakers)
     if not labels.any():
-        stray = _spans(speech, talk, np.repeat(_stray(talk, embeddings), np.diff(talk.edges)))
+        stray = _spans(speech, talk, _stray_frames(talk, _stray(talk, embeddings)))
         return Voices((subtract(speech.spoken, stray),), method, stray)
     frames = label_frames(talk, labels, embedder)
     found = [_without_scraps(_spans(speech, talk, frames == label)) for label in range(labels.max() + 1)]
@@ -145,6 +145,12 @@ def _stray(talk: Talk, embeddings: Floats | None) -> Bools:
     needed = 1 + 0.15 * math.log(max(1, len(vectors) / _FEW))
     telling = (_unusual_level(talk) < _STRAY_LEVEL) & (talk.window_loud_seconds >= _STRAY_SECONDS)
     return np.asarray((oddness > needed) & telling)
+
+
+def _stray_frames(talk: Talk, odd: Bools) -> Bools:
+    """The frames of the odd windows, without those at their edges that are clearly the usual voice."""
+    frames = np.repeat(odd, np.diff(talk.edges))
+    return frames & (label_frames(talk, odd.astype(np.intp), None) != 0) if odd.any() else frames
 
 
 def _without_scraps(turns: Spans) -> Spans:
