@@ -16,7 +16,7 @@ _SMALLEST, _FEWEST_SECONDS = 0.15, 10.0
 _AMPLE = 35.0
 #: More talk makes up for unequal sides, but only up to this many seconds, because laughter recurs too.
 _PLENTY = 70.0
-#: Two sides take turns if they change within this part of the recording.
+#: To see whether two sides take turns, windows up to this part of the recording apart are compared.
 _LAG = 1 / 30
 #: A man's usual F0 lies below this many Hz, and a woman's above. `_CLEARLY` octaves from it leave no doubt.
 _BETWEEN_SEXES, _CLEARLY = 160.0, 0.15
