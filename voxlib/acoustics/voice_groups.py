@@ -19,7 +19,9 @@ _PLENTY = 70.0
 #: To see whether two sides take turns, windows up to this part of the recording apart are compared.
 _LAG = 1 / 30
 #: A man's usual F0 lies below this many Hz, and a woman's above. `_CLEARLY` octaves from it leave no doubt.
-_BETWEEN_SEXES, _CLEARLY = 160.0, 0.15
+_BETWEEN_SEXES, _CLEARLY = 160.0, 0.25
+#: Two F0s are apart from this many octaves, if the lower is at most so many octaves above that border.
+_APART, _STILL_A_MAN = 0.35, 0.1
 #: The squared length of a centre counts as at least this, since it is a divisor.
 _SHORTEST_CENTRE = 0.05
 #: The splits start from this many of the axes along which the windows vary most.
@@ -39,6 +41,7 @@ class Rule:
             as when one person moves or a recording goes on after a break.
         sexes: that of the factor by which it may be smaller if their F0s are clearly a man's and a woman's.
         enough: a side with this many seconds needs at most twice the distance, however small its share.
+        clarity: the logarithm of a factor for the recording's dynamic range, unless the sides' F0s are apart.
     """
 
     distance: float
@@ -47,6 +50,7 @@ class Rule:
     drift: float
     sexes: float
     enough: float
+    clarity: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -144,7 +148,7 @@ def _leaning(windows: Windows, side: Bools) -> Floats:
 
 def _strength(windows: Windows, side: Bools, rule: Rule) -> float:
     """The sides' distance over that which two voices need."""
-    allowance = rule.drift * _persistence(windows, side) - rule.sexes * _two_sexes(windows.pitch, side)
+    allowance = rule.drift * _persistence(windows, side) + _pitch_allowance(windows.pitch, side, rule)
     needed = rule.distance * _scarcity(windows, side, rule) * math.exp(allowance)
     return _distance(windows, side, rule) / needed
 
@@ -184,13 +188,14 @@ def _persistence(windows: Windows, side: Bools) -> float:
     return max(0.0, float(covariance / (leaning @ leaning + 1e-12)))
 
 
-def _two_sexes(pitch: Floats, side: Bools) -> float:
-    """From 0 up to 1 if three quarters of one side have clearly a man's F0, and of the other a woman's."""
-    voiced = [pitch[rows & np.isfinite(pitch)] - math.log2(_BETWEEN_SEXES) for rows in (side, ~side)]
+def _pitch_allowance(pitch: Floats, side: Bools, rule: Rule) -> float:
+    """The natural logarithm of the factor on the needed distance that depends on the sides' F0s."""
+    voiced = [pitch[rows & np.isfinite(pitch)] for rows in (side, ~side)]
     if not all(map(len, voiced)):
-        return 0.0
-    low, high = sorted(voiced, key=lambda octaves: float(np.median(octaves)))
-    return float(np.clip(min(-np.percentile(low, 75), np.percentile(high, 25)) / _CLEARLY, 0, 1))
+        return rule.clarity
+    low, high = sorted(float(np.median(values)) - math.log2(_BETWEEN_SEXES) for values in voiced)
+    apart = min(1.0, (high - low) / _APART) if low < _STILL_A_MAN else 0.0
+    return rule.clarity * (1 - apart) - rule.sexes * float(np.clip(min(-low, high) / _CLEARLY, 0, 1))
 
 
 def _settled(windows: Windows, labels: Ints) -> Ints:

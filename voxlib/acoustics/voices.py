@@ -17,7 +17,7 @@ from voxlib.recordings.model import Speech
 from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, total
 
 _NETWORK = Rule(distance=0.55, relative=True, scarcity=0.6, drift=0.6, sexes=0.0, enough=30.0)
-_CEPSTRA = Rule(distance=0.0365, relative=False, scarcity=1.0, drift=1.1, sexes=0.5, enough=math.inf)
+_CEPSTRA = Rule(distance=0.038, relative=False, scarcity=1.0, drift=1.1, sexes=0.4, enough=math.inf)
 #: All voices are more alike in the telephone band, so there they need only this part of the distance.
 _ON_A_CALL = 0.74
 #: The natural logarithm of the distance that is needed rises by this much for each unit by which
@@ -110,8 +110,8 @@ def _by_cepstra(speech: Speech, talk: Talk) -> tuple[Windows, Rule]:
     vectors -= np.average(vectors, axis=0, weights=talk.window_seconds)
     squares = (vectors**2).sum(axis=1) + 1e-12
     vectors *= np.sqrt(np.minimum(1, _FURTHEST * np.median(squares) / squares))[:, None]
-    clarity = math.exp(_PER_DECIBEL * (min(talk.dynamic_range, _CLEAN_RANGE) - _USUAL_RANGE))
-    rule = replace(_CEPSTRA, distance=_CEPSTRA.distance * _sharpness(talk) * clarity)
+    clarity = _PER_DECIBEL * (min(talk.dynamic_range, _CLEAN_RANGE) - _USUAL_RANGE)
+    rule = replace(_CEPSTRA, distance=_CEPSTRA.distance * _sharpness(talk), clarity=clarity)
     return Windows(vectors, _weights(talk), talk.window_seconds, pitch), rule
 
 
