@@ -144,7 +144,11 @@ def _stray(talk: Talk, embeddings: Floats | None) -> Bools:
     # Among more windows, the oddest of one voice's own is odder.
     needed = 1 + 0.15 * math.log(max(1, len(vectors) / _FEW))
     telling = (_unusual_level(talk) < _STRAY_LEVEL) & (talk.window_loud_seconds >= _STRAY_SECONDS)
-    return np.asarray((oddness > needed) & telling)
+    odd = np.asarray((oddness > needed) & telling)
+    if embeddings is None or not odd.any():
+        return odd
+    # Windows that are too short to tell alone go with the odd ones, if they are more like those.
+    return odd | (embeddings @ (embeddings[odd].mean(axis=0) - embeddings[~odd].mean(axis=0)) > 0)
 
 
 def _stray_frames(talk: Talk, odd: Bools) -> Bools:
