@@ -53,6 +53,25 @@ def test_the_back_end_removes_a_channel_and_damps_session_directions():
     assert eer((unit(questioned[50:]) @ unit(known[50:]).T).ravel(), same) > 0.15
 
 
+def test_strangers_in_one_new_room_do_not_look_alike_once_the_back_end_has_learnt_rooms():
+    random = np.random.default_rng(0)
+    voices, directions = random.normal(size=(100, 40)), random.normal(size=(2, 40))
+    questioned, known = voices + random.normal(0, 0.5, (2, 100, 40))
+    in_rooms = list(known[:60, None] + random.normal(size=(60, 4, 2)) @ directions)
+    samples = [Sample("", {}, str(n)) for n in range(60)]
+
+    def scores(room, in_rooms):
+        fit = fit_back_end(Training(samples, samples), questioned[:60], known[:60], in_rooms)
+        return score_vectors(fit, questioned[60:] + room @ directions, known[60:] + room @ directions)
+
+    room, strangers = np.array([3, -2]), ~np.eye(40, dtype=bool)
+    assert scores(room, [])[strangers].mean() > 2
+    learnt = scores(room, in_rooms)
+    assert learnt == pytest.approx(scores(0 * room, in_rooms), abs=1e-6)
+    assert learnt[strangers].mean() == pytest.approx(0, abs=0.2)
+    assert eer(learnt.ravel(), ~strangers.ravel()) < 0.01
+
+
 def test_a_file_that_is_no_network_is_named(tmp_path):
     (path := tmp_path / "notes.onnx").write_text("not a model")
     with pytest.raises(InputError, match=r"notes\.onnx: is not an ONNX model"):

@@ -18,6 +18,12 @@ Samples = NDArray[np.float32]
 _BABBLE_SPEEDS = (0.7, 0.78, 0.86, 1.16, 1.28, 1.42)
 _BABBLE_SECONDS = 60
 _BLOCK = 1 << 18
+#: Into how many rooms a population is dealt where the recordings of a case may share theirs.
+SHARED_ROOMS = 6
+#: The speed of sound in metres per second.
+_SOUND = 343.0
+#: The range of a room's floor area in square metres, and its height in metres.
+_FLOOR, _HEIGHT = (12.0, 45.0), 2.7
 
 
 @dataclass(frozen=True)
@@ -33,11 +39,33 @@ class Condition:
     telephone_band: bool = False
     #: A telephone codec, by its libsndfile name.
     codec: str | None = None
+    #: The range of metres from the mouth to the microphone. Without one, the microphone is held close.
+    distance: tuple[float, float] | None = None
+    #: Whether steady noise takes a random share of the babble's place.
+    steady_noise: bool = False
+    #: Recordings with the same number get the same echoes, microphone and kind of noise.
+    shared_room: int | None = None
+
+    def in_shared_room(self, number: int) -> "Condition":
+        """One of `SHARED_ROOMS` rooms, which divide the ranges of reverberation and distance between them."""
+        assert self.reverberation and self.distance
+        times, metres = (
+            np.linspace(*span, SHARED_ROOMS + 1).round(2).tolist()
+            for span in (self.reverberation, self.distance)
+        )
+        return replace(
+            self,
+            reverberation=(times[number], times[number + 1]),
+            distance=(metres[number], metres[number + 1]),
+            shared_room=number,
+        )
 
     def __str__(self) -> str:
+        noise = "babble and steady noise" if self.steady_noise else "babble"
         steps = [
             self.reverberation and "a room with RT60 of {:g} to {:g} s".format(*self.reverberation),
-            self.snr and "babble {:g} to {:g} dB below the speech".format(*self.snr),
+            self.distance and "a microphone {:g} to {:g} m away".format(*self.distance),
+            self.snr and "{} {:g} to {:g} dB below the speech".format(noise, *self.snr),
             self.ripple and f"a microphone response within {self.ripple:g} dB of flat",
             self.telephone_band and "the 300-3400 Hz band",
             self.codec and f"the {self.codec} codec",
@@ -49,12 +77,18 @@ CONDITIONS = {
     "call": Condition(reverberation=(0.15, 0.6), snr=(10, 25), ripple=5, telephone_band=True, codec="GSM610"),
     "landline": Condition(snr=(30, 40), ripple=3, telephone_band=True, codec="ALAW"),
     "room": Condition(reverberation=(0.15, 0.6), snr=(10, 25), ripple=3),
+    "quiet-room": Condition((0.25, 0.8), (20, 38), ripple=5, distance=(0.4, 2.5), steady_noise=True),
+    "noisy-room": Condition((0.25, 0.8), (8, 20), ripple=5, distance=(0.4, 2.5), steady_noise=True),
+    "hall": Condition((0.7, 1.5), (20, 38), ripple=5, distance=(1.5, 4), steady_noise=True),
 }
 
 
 def simulate(speech: Speech, condition: Condition, *, seed: int = 0) -> Speech:
     """The speech as it would arrive under `condition`, on the same timeline and with the same marks."""
     random = np.random.default_rng(seed)
+    room, microphone, colour = [random] * 3
+    if condition.shared_room is not None:
+        room, microphone, colour = np.random.default_rng(condition.shared_room).spawn(3)
     band = TELEPHONE.unfiltered if condition.telephone_band else speech.band
     samples = soxr.resample(speech.samples, speech.rate, band.rate)
     own = replace(speech, samples=samples, band=band)
@@ -62,13 +96,20 @@ def simulate(speech: Speech, condition: Condition, *, seed: int = 0) -> Speech:
     for start, end in subtract(np.array([[own.offset, own.offset + len(samples) / band.rate]]), own.spans):
         own.between(start, end)[:] = 0
     if condition.reverberation:
-        samples = _filter(samples, _room(random, random.uniform(*condition.reverberation), band.rate))
+        rt60 = room.uniform(*condition.reverberation)
+        if condition.distance:
+            echoes = _distant_room(room, rt60, room.uniform(*condition.distance), band.rate)
+        else:
+            echoes = _close_room(room, rt60, band.rate)
+        samples = _filter(samples, echoes)
     if condition.snr and len(speech.spans):
         voice = np.concatenate([own.between(*span) for span in speech.spans])[: _BABBLE_SECONDS * band.rate]
         babble = _babble(random, voice, band.rate)
+        if condition.steady_noise:
+            babble = _with_steady_noise(random, colour, babble, band.rate)
         gain = _level(voice) / _level(babble) * 10 ** (-random.uniform(*condition.snr) / 20)
         samples = samples + np.resize(babble * np.float32(gain), len(samples))
-    response = _microphone(random, condition, band.rate)
+    response = _microphone(microphone, condition, band.rate)
     samples = _filter(samples, response, delay=len(response) // 2)
     samples *= 0.7 / max(float(np.abs(samples).max(initial=0)), 1e-12)
     if condition.codec:
@@ -93,13 +134,46 @@ def _filter(samples: Samples, response: NDArray[np.float64], *, delay: int = 0) 
     return result[delay : delay + len(samples)]
 
 
-def _room(random: np.random.Generator, rt60: float, rate: int) -> NDArray[np.float64]:
+def _close_room(random: np.random.Generator, rt60: float, rate: int) -> NDArray[np.float64]:
     """An impulse response of unit energy: the direct sound, then decaying noise 3 to 15 dB below it."""
     time = np.arange(round(rt60 * rate)) / rate
     response = random.standard_normal(len(time)) * 10 ** (-3 * time / rt60) * (time > 0.002)
     response *= 10 ** (-random.uniform(3, 15) / 20) / np.linalg.norm(response)
     response[0] = 1
     return response / np.linalg.norm(response)
+
+
+def _distant_room(random: np.random.Generator, rt60: float, metres: float, rate: int) -> NDArray[np.float64]:
+    """An impulse response of unit energy, by the statistics of sound in a room of a random size.
+
+    The reflections grow denser with the square of time, and high frequencies die away sooner than low ones.
+    """
+    volume = random.uniform(*_FLOOR) * _HEIGHT
+    time = np.arange(round(rt60 * rate)) / rate
+    per_sample = np.minimum(4 * np.pi * _SOUND * (metres + _SOUND * time) ** 2 / volume / rate, 1)
+    arrives = (random.random(len(time)) < per_sample) & (time > 0.001)
+    reflections = random.standard_normal(len(time)) * arrives / np.sqrt(per_sample)
+    treble = np.linspace(0, rate / 2, len(time) // 2 + 1).clip(max=4000) / 4000
+    high = fft.irfft(fft.rfft(reflections) * treble, len(time))
+    decay = 10 ** (-3 * time / rt60)
+    response = (reflections - high) * decay + high * decay ** random.uniform(0.9, 1.6)
+    # At the critical distance the direct sound is as strong as all reflections. A mouth aims its sound.
+    critical = 0.057 * np.sqrt(random.uniform(1, 2) * volume / rt60)
+    response *= metres / critical / np.linalg.norm(response)
+    response[0] = 1
+    return response / np.linalg.norm(response)
+
+
+def _with_steady_noise(
+    random: np.random.Generator, colour: np.random.Generator, babble: Samples, rate: int
+) -> Samples:
+    """Noise that falls by 0 to 7 dB an octave above 150 Hz, mixed in a random share with the babble."""
+    size = fft.next_fast_len(len(babble), real=True)
+    gain = np.maximum(fft.rfftfreq(size, 1 / rate) / 150, 1) ** (-colour.uniform(0, 7) / 6)
+    steady = fft.irfft(fft.rfft(random.standard_normal(size, np.float32)) * gain.astype(np.float32), size)
+    share = colour.beta(1, 0.5)
+    steady = steady[: len(babble)] * np.float32(np.sqrt(share) / _level(steady))
+    return steady + babble * np.float32(np.sqrt(1 - share) / _level(babble))
 
 
 def _babble(random: np.random.Generator, voice: Samples, rate: int) -> Samples:

@@ -37,6 +37,10 @@ class GmmUbm(System):
         return not self._published
 
     @property
+    def learns_rooms(self) -> bool:
+        return not self._published
+
+    @property
     def _published(self) -> bool:
         return self.settings.gmm_recipe == "published"
 
@@ -59,7 +63,13 @@ class GmmUbm(System):
                 [sums.sum(axis=0) / (counts.sum(axis=0)[:, None] + 1e-3) for counts, sums in statistics]
             )
             sides.append(_supervectors(background, statistics, fit[f"{side}_origins"]))
-        return fit | fit_back_end(training, *sides)
+        questioned, known = sides
+        in_rooms = [
+            _supervectors(background, [_sums(background, sample.in_rooms)], fit["known_origins"])
+            for sample in training.known
+            if sample.in_rooms
+        ]
+        return fit | fit_back_end(training, questioned, known, in_rooms)
 
     def score(
         self, fit: Arrays, training: Training, questioned: Sequence[Sample], known: Sequence[Sample]
@@ -92,8 +102,12 @@ def _statistics(background: Mixture, samples: Sequence[Sample]) -> list[tuple[Ar
     versions = [[sample.features for sample in samples]]
     if any(sample.as_call for sample in samples):
         versions.append([sample.as_call or sample.features for sample in samples])
-    found = [[background.statistics(one["cepstra"]) for one in version] for version in versions]
-    return [(np.array([n for n, _ in each]), np.array([sums for _, sums in each])) for each in found]
+    return [_sums(background, version) for version in versions]
+
+
+def _sums(background: Mixture, features: Sequence[Arrays]) -> tuple[Array, Array]:
+    counts, sums = zip(*(background.statistics(one["cepstra"]) for one in features), strict=True)
+    return np.array(counts), np.array(sums)
 
 
 def _supervectors(background: Mixture, statistics: list[tuple[Array, Array]], origins: Array) -> Array:

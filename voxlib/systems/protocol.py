@@ -47,6 +47,8 @@ class Sample:
     speaker: str = ""
     #: The features of a clean known recording passed through a simulated call, for a system that asks.
     as_call: Arrays | None = None
+    #: The features of one excerpt of a population's recording, as it is and in several simulated rooms.
+    in_rooms: tuple[Arrays, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,11 @@ class System(ABC):
     @property
     def wants_calls(self) -> bool:
         """Whether, against a call, it wants each clean known recording as a simulated call too."""
+        return False
+
+    @property
+    def learns_rooms(self) -> bool:
+        """Whether its fit can use `Sample.in_rooms`."""
         return False
 
     @abstractmethod

@@ -1,0 +1,56 @@
+"""How much a recording's room and background blur its speech, measured from the recording alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxlib.recordings.model import Speech
+from voxlib.recordings.spectra import decibels, power_spectra
+
+_WINDOW, _HOP = 0.016, 0.008
+#: The edges in Hz of four bands that every telephone carries, so that a call is measured like other speech.
+_EDGES = (375, 1125, 1875, 2625, 3375)
+#: A fall is measured over this many frames, which is 40 ms.
+_LAG = 5
+#: A fall counts if it starts this many dB above the band's quiet frames, where noise does not cut it short,
+#: and no more than so many dB below its loud ones. A band's loudest 3% of frames always count.
+_ABOVE_QUIET, _BELOW_LOUD = 15.0, 25.0
+#: With fewer frames, which is one second, nothing is measured.
+_FEWEST = 125
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    #: By how many dB the level falls within 40 ms where it falls fastest. A voice stops at once, and a room
+    #: keeps sounding: this is about 20 dB close to the mouth, and under 10 dB across a table.
+    decay: float
+    #: The dB between the loud and the quiet frames of the talk. Noise and reverberation both lower it.
+    contrast: float
+
+
+def measure_surroundings(speech: Speech) -> Surroundings:
+    """The decay and the contrast within the speech's spans, or NaN if these are too short."""
+    times, power = _band_powers(speech)
+    unbroken = abs(times[_LAG:] - times[:-_LAG] - _LAG * _HOP) < _HOP / 4
+    if unbroken.sum() < _FEWEST:
+        return Surroundings(np.nan, np.nan)
+    levels = decibels(power)
+    quiet, loud, loudest = np.percentile(levels, [5, 95, 97], axis=0)
+    start = np.minimum(np.maximum(quiet + _ABOVE_QUIET, loud - _BELOW_LOUD), loudest)
+    falls = (levels[:-_LAG] - levels[_LAG:])[unbroken[:, None] & (levels[:-_LAG] >= start)]
+    if not len(falls):
+        return Surroundings(np.nan, np.nan)
+    contrast = np.ptp(np.percentile(decibels(power.sum(axis=1)), [5, 95]))
+    return Surroundings(round(float(np.percentile(falls, 95)), 1), round(float(contrast), 1))
+
+
+def _band_powers(speech: Speech) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+    """The frames' times, and their power in each band, summed over three frames to steady it."""
+    edges = [round(edge * _WINDOW) for edge in _EDGES]
+    parts = [(np.zeros(0), np.zeros((0, len(edges) - 1), np.float32))]
+    for times, power in power_spectra(speech, window=_WINDOW, hop=_HOP):
+        bands = np.add.reduceat(power, edges, axis=1)[:, :-1]
+        parts.append((times[1:-1], bands[:-2] + bands[1:-1] + bands[2:]))
+    times, power = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return times, power
