@@ -16,6 +16,7 @@ from voxlib.population.matching import CaseSides
 from voxlib.population.model import PopulationModel
 from voxlib.population.outliers import EDGE_LIMIT, at_edge, judge_recordings
 from voxlib.population.reasons import Code, Reason, RefusedError
+from voxlib.population.rooms import outside
 from voxlib.population.scoring import Samples, usable
 from voxlib.population.selection import SystemSelection
 from voxlib.recordings.model import Band
@@ -102,12 +103,22 @@ def _judge(
     )
     edges, refusals = {}, {}
     for number, question in questions.items():
+        if unmatched := _unmatched(question, model):
+            refusals[number] = unmatched
+            continue
         judged = [questioned[question.questioned.key], *(known[one.key] for one in question.known)]
         try:
             edges[number] = at_edge([one.name for one in question.recordings], judged)
         except RefusedError as error:
             refusals[number] = error.reason
     return edges, refusals
+
+
+def _unmatched(question: Question, model: PopulationModel) -> Reason | None:
+    """Why the simulation fell short of one of the question's recordings, if it did."""
+    sides = zip(([question.questioned], question.known), model.least_surroundings, strict=True)
+    reasons = (outside(one, least) for recordings, least in sides if least for one in recordings)
+    return next(filter(None, reasons), None)
 
 
 def _weigh(

@@ -32,21 +32,27 @@ class FeatureRequest:
     speaker: str = ""
     #: The treatment that fills `Sample.as_call`.
     as_call: Treatment | None = None
+    #: Those that fill `Sample.in_rooms`.
+    in_rooms: tuple[Treatment, ...] = ()
 
     @cached_property
     def parts(self) -> dict[str, Treatment]:
         """The treatments to describe, by their keys in the cache."""
         common = (self.system.name, self.system.options, self.summary.key, self.system.settings.acoustics)
-        return {key("features", *common, one): one for one in (self.treatment, self.as_call) if one}
+        treatments = (self.treatment, self.as_call, *self.in_rooms)
+        return {key("features", *common, one): one for one in treatments if one}
 
     def sample(self, runner: Runner) -> Sample | str:
         """The features that `describe` has left with the runner, or the code of why there are none."""
-        features, *others = (runner.get(name) or {} for name in self.parts)
+        found = {treatment: runner.get(name) or {} for name, treatment in self.parts.items()}
+        features = found[self.treatment]
         if _UNUSABLE in features:
             unmarked = self.system.needs_vowels and not self.summary.has_textgrid
             return Unusable.NO_TEXTGRID if unmarked else str(features[_UNUSABLE])
-        as_call = next((other for other in others if _UNUSABLE not in other), None)
-        return Sample(next(iter(self.parts)), features, self.speaker, as_call)
+        usable = {treatment: one for treatment, one in found.items() if _UNUSABLE not in one}
+        as_call = usable.get(self.as_call) if self.as_call else None
+        in_rooms = tuple(usable[one] for one in self.in_rooms) if usable.keys() >= {*self.in_rooms} else ()
+        return Sample(next(iter(self.parts)), features, self.speaker, as_call, in_rooms)
 
 
 def undescribed(requests: Iterable[FeatureRequest], runner: Runner) -> dict[RecordingSummary, Pending]:

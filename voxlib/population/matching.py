@@ -5,13 +5,14 @@ Amounts are rounded down on fixed ladders, so that like cases share one cached v
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from validation.errors import InputError
+from voxlib.population import rooms
 from voxlib.population.features import FeatureRequest
 from voxlib.population.members import (
     LEAST_SPEAKERS,
@@ -44,8 +45,14 @@ _NEAR = 0.7
 _NOISIER = 5.0
 #: Below this bandwidth in Hz no population can be matched.
 _NARROWEST = 2500.0
+_AS_CALL_SECONDS = 120
 #: A known recording as extra training data. It has no codec, whose rounding would make gain matter.
-_AS_CALL = Treatment(TELEPHONE, replace(CONDITIONS["call"], codec=None), seconds=120)
+_AS_CALL = Treatment(TELEPHONE, replace(CONDITIONS["call"], codec=None), seconds=_AS_CALL_SECONDS)
+#: The most known recordings from which a system learns what rooms do.
+_MOST_LESSONS = 160
+#: A case is more reverberant than a group below this share of the lower quartile of the group's decays, and
+#: drier than it above this multiple of their median.
+_MORE_REVERBERANT, _DRIER = 0.8, 1.5
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,11 @@ class MatchedSide:
     simulated: Condition | None = None
     seconds: float | None = None
     vowels: Quota | None = None
+
+    @property
+    def in_room(self) -> bool:
+        """Whether a room with a distant microphone is simulated."""
+        return bool(self.simulated and self.simulated.distance)
 
 
 class CaseSides(NamedTuple, Generic[Result]):
@@ -86,21 +98,46 @@ class MatchedConditions:
         """A pair is compared in the narrower of its two bands."""
         return TELEPHONE if TELEPHONE in (self.questioned.band, self.known.band) else WIDE
 
+    @property
+    def shared_rooms(self) -> bool:
+        """Whether the sides may share a room and a device, so that the population's pairs must too."""
+        first, second = (side.simulated and replace(side.simulated, snr=None) for side in self.sides)
+        return self.known.in_room and first == second
+
     def request(self, system: System, side: MatchedSide, one: Member | RecordingSummary) -> FeatureRequest:
         """What `system` needs of a population's member, which is treated, or of a case's recording."""
-        treatment = Treatment(side.band.unfiltered if system.keeps_band else self.band)
-        as_call = None
-        if system.wants_calls and side.band != self.band:
-            as_call = replace(_AS_CALL, seed=one.seed if isinstance(one, Member) else 0)
+        band = side.band.unfiltered if system.keeps_band else self.band
+        as_call = _AS_CALL if system.wants_calls and side.band != self.band else None
         if isinstance(one, RecordingSummary):
-            return FeatureRequest(system, one, treatment, as_call=as_call)
-        treatment = replace(treatment, simulated=side.simulated, seed=one.seed if side.simulated else 0)
+            return FeatureRequest(system, one, Treatment(band), as_call=as_call)
+        treatment = replace(self.treatment(side, one), band=band)
         if system.needs_vowels and side.vowels is not None:
-            treatment = replace(treatment, vowels=side.vowels)
-        elif side.seconds:
-            treatment = replace(treatment, seconds=side.seconds)
-            as_call = as_call and replace(as_call, seconds=min(side.seconds, as_call.seconds or np.inf))
+            treatment = replace(treatment, seconds=None, vowels=side.vowels)
+        if as_call:
+            as_call = replace(as_call, seed=one.seed, seconds=min(side.seconds or np.inf, _AS_CALL_SECONDS))
+            if treatment.simulated:  # The case's recording is in its room when it goes through the call.
+                as_call = replace(as_call, simulated=treatment.simulated, then=as_call.simulated)
         return FeatureRequest(system, one.summary, treatment, one.speaker, as_call)
+
+    def treatment(self, side: MatchedSide, member: Member) -> Treatment:
+        """What makes a population's member like this side of the case."""
+        simulated = side.simulated
+        if simulated and side.in_room and self.shared_rooms:
+            simulated = simulated.in_shared_room(rooms.shared_room_of(member))
+        return Treatment(side.band, simulated, member.seed if simulated else 0, side.seconds)
+
+    def population_requests(self, system: System, population: Population) -> list[list[FeatureRequest]]:
+        """What `system` needs of the population's questioned recordings, and of its known ones."""
+        questioned, known = (
+            [self.request(system, side, one) for one in population.groups[side.group]] for side in self.sides
+        )
+        # Rooms too slight to be simulated can still make two recordings of one band look alike. Between a
+        # call and a studio recording, removing what rooms do would only cost accuracy.
+        one_band = self.questioned.band == self.known.band
+        if system.learns_rooms and (one_band or any(side.in_room for side in self.sides)):
+            for at, member in enumerate(population.groups[self.known.group][:_MOST_LESSONS]):
+                known[at] = replace(known[at], in_rooms=rooms.lessons(member, known[at].treatment.band))
+        return [questioned, known]
 
     def case_requests(
         self,
@@ -122,8 +159,11 @@ class MatchedConditions:
     ) -> FeatureRequest:
         """One of the suspect's recordings brought to the questioned recording's conditions."""
         side, simulated = self.questioned, self.questioned.simulated
-        if questioned.quality.band == TELEPHONE and known.quality.band == WIDE:
-            simulated = call_like(questioned.quality.snr or 0.0)
+        snr, decay = questioned.quality.snr or 0.0, questioned.surroundings.decay
+        if known.surroundings.decay < rooms.IN_ROOM and side.in_room:  # It has a room of its own already.
+            simulated = simulated and replace(simulated, reverberation=None, distance=None)
+        elif questioned.quality.band == TELEPHONE and known.quality.band == WIDE:
+            simulated = call_like(snr, decay)
         seconds = side.seconds or rung(questioned.quality.net_speech, SPEECH_LADDER)
         side = replace(side, simulated=simulated, seconds=seconds)
         member = Member(known, "", "", seed=round(10 * known.quality.net_speech))
@@ -168,9 +208,12 @@ class ConditionMatcher:
         settings, cases = self.settings, ((questioned,), known)
         wide = all(one.quality.band == WIDE for one in (questioned, *known))
         names = (settings.questioned_condition, settings.known_condition)
+        decays = rooms.decays_to_match(questioned, known)
+        calls = all(one.quality.band == TELEPHONE for one in (questioned, *known))
+        dry_calls = calls and min(decays) >= rooms.DRY
         options = (
-            self._once(_candidates, case, name, wide, settings.simulate)
-            for case, name in zip(cases, names, strict=True)
+            self._once(_candidates, case, name, decay, wide, dry_calls, settings.simulate)
+            for case, name, decay in zip(cases, names, decays, strict=True)
         )
         whole = self._once(_first_large_enough, *options)
         # The suspect's own target scores compare single recordings, so the population's must too.
@@ -188,9 +231,22 @@ class ConditionMatcher:
         return self._found[function, arguments]
 
 
-def call_like(snr: float) -> Condition:
-    """The simulated call for a recording with this signal-to-noise ratio."""
-    return replace(CONDITIONS["call"], snr=NOISE_LADDER[int(rung(snr, tuple(NOISE_LADDER)))])
+def call_like(snr: float, decay: float) -> Condition:
+    """The simulated call for a recording with this signal-to-noise ratio and this decay."""
+    call = CONDITIONS["call"]
+    if decay < rooms.CALL_IN_ROOM:
+        return replace(room_like(snr, decay, TELEPHONE), codec=call.codec)
+    return replace(call, snr=_noise_like(snr, NOISE_LADDER))
+
+
+def room_like(snr: float, decay: float, band: Band) -> Condition:
+    """The simulated room for a recording with this signal-to-noise ratio and this decay."""
+    room = CONDITIONS["hall" if decay < rooms.IN_HALL else "quiet-room"]
+    return replace(room, snr=_noise_like(snr, rooms.ROOM_NOISE_LADDER), telephone_band=band == TELEPHONE)
+
+
+def _noise_like(snr: float, ladder: Mapping[int, tuple[int, int]]) -> tuple[int, int]:
+    return ladder[int(rung(snr, tuple(ladder)))]
 
 
 def rung(value: float, ladder: Sequence[float]) -> float:
@@ -229,9 +285,18 @@ def _named(population: Population, name: str, simulate: bool) -> list[MatchedSid
 
 
 def _candidates(
-    population: Population, case: Sequence[RecordingSummary], name: str | None, wide: bool, simulate: bool
+    population: Population,
+    case: Sequence[RecordingSummary],
+    name: str | None,
+    decay: float,
+    wide: bool,
+    dry_calls: bool,
+    simulate: bool,
 ) -> tuple[MatchedSide, ...]:
-    """The ways to imitate these recordings' channel and noise, the best first, in a `wide` pair or not."""
+    """The ways to imitate these recordings' room, channel and noise, the best first.
+
+    `wide` says that both sides of the pair are wide-band, and `dry_calls` that both are calls with no room.
+    """
     band, snr = case[0].quality.band, min(one.quality.snr or 0.0 for one in case)
     bandwidth = min(one.quality.bandwidth for one in case)
     if bandwidth < _NARROWEST or snr < min(NOISE_LADDER):
@@ -241,24 +306,40 @@ def _candidates(
     groups = [side.group for side in _named(population, name, simulate)] if name else population.groups
     ranked = []
     for group in groups:
-        qualities = [member.summary.quality for member in population.groups.get(group, [])]
+        members = population.groups.get(group, [])
+        qualities = [member.summary.quality for member in members]
         if not qualities or group.band.rate < band.rate:
             continue
         noisiest, usual = np.percentile([quality.snr or 0.0 for quality in qualities], [10, 50])
+        low_decay, usual_decay = rooms.decay_quartiles(members)
+        # Two calls that are both drier than a population's would look alike, and no echo can be taken away.
+        if dry_calls and usual_decay < rooms.DRY_GROUP:
+            continue
         side = MatchedSide(group, band)
         if group.band != band:
-            side = MatchedSide(group, band, call_like(snr))
+            side = MatchedSide(group, band, rooms.DRY_CALL if dry_calls else call_like(snr, decay))
         elif wide and bandwidth < 0.85 * np.percentile([one.bandwidth for one in qualities], 10):
             side = MatchedSide(group, TELEPHONE)
+        if not side.simulated and decay < min(_MORE_REVERBERANT * low_decay, rooms.IN_ROOM):
+            side = replace(side, simulated=room_like(snr, decay, band))
         if not side.simulated and snr < min(noisiest - _NOISIER, NOISY):
-            noise = Condition(snr=call_like(snr).snr, telephone_band=side.band == TELEPHONE)
+            noise = Condition(snr=_noise_like(snr, NOISE_LADDER), telephone_band=side.band == TELEPHONE)
             side = replace(side, simulated=noise)
         if simulate or not side.simulated:
             distance = -usual if group.band != band else abs(usual - snr)
-            order = (group.band != band, bool(side.simulated), group.condition is None, distance)
+            room_after_codec = side.in_room and group.band == TELEPHONE
+            too_dry = usual_decay < rooms.DRY_GROUP and decay > _DRIER * usual_decay
+            order = (
+                room_after_codec,
+                group.band != band,
+                too_dry,
+                bool(side.simulated),
+                group.condition is None,
+                distance,
+            )
             ranked.append(((*order, group.band.name, group.condition or ""), side))
     if not ranked:
-        facts = {"band": band.name, "snr": snr, "condition": name, "simulate": simulate}
+        facts = {"band": band.name, "snr": snr, "decay": decay, "condition": name, "simulate": simulate}
         raise RefusedError(Code.NO_LIKE_RECORDINGS, recording=case[0].name, **facts)
     return tuple(side for _, side in sorted(ranked, key=lambda entry: entry[0]))
 

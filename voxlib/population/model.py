@@ -19,10 +19,12 @@ from voxlib.population.features import FeatureRequest, describe
 from voxlib.population.matching import CaseSides, MatchedConditions
 from voxlib.population.members import Population, sessions_of
 from voxlib.population.reasons import Code, RefusedError
+from voxlib.population.rooms import least_surroundings
 from voxlib.population.scoring import Cohort, FittedSystem, cross_validate_systems
 from voxlib.population.settings import Settings
 from voxlib.population.summary import RecordingSummary
 from voxlib.population.trials import Pairs, Trials
+from voxlib.recordings.surroundings import Surroundings
 from voxlib.runner import Runner
 from voxlib.systems.cohort import mean_score
 from voxlib.systems.protocol import Sample, System
@@ -47,7 +49,9 @@ class PopulationModel:
         """Which of the population's recordings are compared, and the speakers' folds."""
         conditions, settings = self.conditions, self.settings
         questioned, known = (self.population.groups[side.group] for side in conditions.sides)
-        pairs = Pairs.of(questioned, known, folds=settings.folds, seed=settings.seed)
+        pairs = Pairs.of(
+            questioned, known, folds=settings.folds, seed=settings.seed, shared_rooms=conditions.shared_rooms
+        )
         return Trials.of(pairs, conditions.sessions, both_ways=self._both_ways)
 
     @property
@@ -58,6 +62,16 @@ class PopulationModel:
     def cap(self) -> int | None:
         """No LR may pass this number or its inverse. With None, the empirical bounds alone apply."""
         return self.speakers if self.settings.bounds == "speakers" else None
+
+    @cached_property
+    def least_surroundings(self) -> list[Surroundings | None]:
+        """For each side that is simulated, the least decay and contrast that the simulation gave."""
+        found: list[Surroundings | None] = []
+        for side in self.conditions.sides:
+            members = self.population.groups[side.group]
+            treated = [(one, self.conditions.treatment(side, one)) for one in members]
+            found.append(least_surroundings(treated, self.runner) if side.simulated else None)
+        return found
 
     @cached_property
     def cohorts(self) -> dict[str, Cohort]:
@@ -216,12 +230,8 @@ class PopulationModel:
     @cached_property
     def _requests(self) -> dict[str, list[list[FeatureRequest]]]:
         """For each system, those of the population's questioned and of its known recordings."""
-        groups, conditions = self.population.groups, self.conditions
         return {
-            name: [
-                [conditions.request(system, side, one) for one in groups[side.group]]
-                for side in conditions.sides
-            ]
+            name: self.conditions.population_requests(system, self.population)
             for name, system in self.systems.items()
         }
 

@@ -26,6 +26,7 @@ class Code(StrEnum):
     NO_SESSIONS_DECLARED = auto()
     POPULATION_TOO_SMALL = auto()
     NO_LIKE_RECORDINGS = auto()
+    CONDITIONS_NOT_MATCHED = auto()
     NO_SYSTEM_FOR_POPULATION = auto()
     TOO_FEW_TRIALS = auto()
     NO_BETTER_THAN_CHANCE = auto()

@@ -20,6 +20,7 @@ from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import Quality, measure_quality
 from voxlib.recordings.reading import identity, load
 from voxlib.recordings.spans import total
+from voxlib.recordings.surroundings import Surroundings, measure_surroundings
 from voxlib.recordings.textgrids.marks import tally
 from voxlib.runner import Runner
 
@@ -39,6 +40,7 @@ class RecordingSummary:
     #: Of the audio file.
     sha256: str
     quality: Quality
+    surroundings: Surroundings
     #: The usable seconds of each marked vowel, by IPA.
     vowels: Mapping[str, float]
     has_textgrid: bool
@@ -86,6 +88,7 @@ def _summary(recording: Recording, identified: Mapping[str, object], arrays: Arr
         key=key("recording", identified),
         sha256=str(identified["audio"]),
         quality=Quality(**facts["quality"] | {"warnings": tuple(facts["quality"]["warnings"])}),
+        surroundings=Surroundings(**facts["surroundings"]),
         vowels=facts["vowels"],
         has_textgrid=identified["textgrid"] is not None,
         machine_made=facts["draft"] or recording.extra.get("marked_by", "").lower() == "machine",
@@ -129,6 +132,7 @@ def _look(recording: Recording, network: Network | None, prints: bool) -> Arrays
     voices = tell_voices(loaded.speech, network=network)
     facts = {
         "quality": asdict(measure_quality(loaded)),
+        "surroundings": asdict(measure_surroundings(loaded.speech)),
         "vowels": {row.ipa: row.seconds for row in tally(loaded.marks) if row.tokens},
         "draft": loaded.marks.machine_made,
         "turn": loaded.marks.turn,

@@ -26,6 +26,8 @@ class Treatment:
     #: The most seconds of net speech to keep, from the start.
     seconds: float | None = None
     vowels: Quota | None = None
+    #: A second simulation, which follows the first.
+    then: Condition | None = None
 
     def of(self, speech: Speech) -> Speech:
         if self.vowels is not None:
@@ -34,6 +36,8 @@ class Treatment:
             speech = _first(speech, self.seconds)
         if self.simulated:
             speech = simulate(speech, self.simulated, seed=self.seed)
+        if self.then:
+            speech = simulate(speech, self.then, seed=self.seed + 1)
         return in_band(speech, self.band)
 
 

@@ -14,6 +14,7 @@ from validation.arrays import Bools, Ints
 from validation.folds import assign_folds
 from validation.precision import independent_groups
 from voxlib.population.members import Member
+from voxlib.population.rooms import shared_room_of
 
 #: Past this many pairs of recordings, the speakers are split into panels and compared only within those.
 MOST_PAIRS = 250_000
@@ -34,7 +35,16 @@ class Pairs:
     columns: Ints
 
     @classmethod
-    def of(cls, questioned: Sequence[Member], known: Sequence[Member], *, folds: int, seed: int) -> "Pairs":
+    def of(
+        cls,
+        questioned: Sequence[Member],
+        known: Sequence[Member],
+        *,
+        folds: int,
+        seed: int,
+        shared_rooms: bool = False,
+    ) -> "Pairs":
+        """With `shared_rooms`, only speakers who are put in the same room are compared."""
         sessions = defaultdict(set)
         for member in (*questioned, *known):
             sessions[member.speaker].add(member.session)
@@ -47,12 +57,16 @@ class Pairs:
         panel_q, panel_k = np.split(np.array([panels[one.speaker] for one in members]), split)
         session_q, session_k = np.split(_codes([f"{one.speaker}\n{one.session}" for one in members]), split)
         file_q, file_k = np.split(_codes([one.summary.sha256 for one in members]), split)
+        room_q, room_k = np.split(
+            np.array([shared_room_of(one) if shared_rooms else 0 for one in members]), split
+        )
         found = []
         for panel in range(max(count, 1)):
             grid = np.meshgrid(np.flatnonzero(panel_q == panel), np.flatnonzero(panel_k == panel))
             rows, columns = (axis.ravel() for axis in grid)
             apart = (session_q[rows] != session_k[columns]) & (file_q[rows] != file_k[columns])
-            found.append(rows[apart] * len(known) + columns[apart])
+            scored = apart & (room_q[rows] == room_k[columns])
+            found.append(rows[scored] * len(known) + columns[scored])
         rows, columns = np.divmod(np.sort(np.concatenate(found)), len(known))
         folded = assign_folds(speakers, folds=folds, seed=seed, strata=strata)
         return cls(questioned, known, folded, panels, rows, columns)

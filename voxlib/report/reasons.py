@@ -70,8 +70,14 @@ _WORDS: dict[str, str] = {
         "{groups}. {losses}Add speakers or sessions to the manifest."
     ),
     Code.NO_LIKE_RECORDINGS: (
-        "The population has no recordings like {recording} ({band} band, signal-to-noise ratio {snr:.0f} dB)"
-        "{condition}, and {simulate}. Add recordings made in such conditions."
+        "The population has no recordings like {recording} ({band} band, signal-to-noise ratio {snr:.0f} dB, "
+        "decay {decay:.0f} dB){condition}, and {simulate}. Add recordings made in such conditions."
+    ),
+    Code.CONDITIONS_NOT_MATCHED: (
+        "{recording} has more echo or noise than the simulation could give the population. Its decay is "
+        "{own.decay:.1f} dB and its contrast {own.contrast:.0f} dB, while nearly all of the simulated "
+        "recordings have at least {least.decay:.1f} dB and {least.contrast:.0f} dB. Add recordings made in "
+        "such conditions to the population."
     ),
     Code.NO_SYSTEM_FOR_POPULATION: "No system could compare the population's recordings ({reasons}).",
     Code.TOO_FEW_TRIALS: "The population has too few trials to calibrate the systems that could run.",
