@@ -57,7 +57,7 @@ def test_a_new_case_lists_what_to_fill_in_and_is_never_overwritten(cli, tmp_path
 
 
 def test_every_optional_key_of_the_template_is_accepted(tmp_path):
-    text = re.sub(r"(?m)^# (\w+ = )", r"\1", TEMPLATE.read_text(encoding="utf-8")).replace('""', '"x"')
+    text = re.sub(r"(?m)^# (\w+ = |\[\[)", r"\1", TEMPLATE.read_text(encoding="utf-8")).replace('""', '"x"')
     (tmp_path / "case.toml").write_text(text, encoding="utf-8")
     case = read_toml(tmp_path / "case.toml", Case)
     assert (case.questioned[0].start, case.population.exclude_speakers) == (12.5, ("017",))
