@@ -22,6 +22,7 @@ from voxlib.recordings.spans import total
 from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid, write_tiers
 from voxlib.report.reasons import words_for
 from voxlib.runner import Runner
+from voxlib.systems.gmm_ubm import GmmUbm
 
 
 def recording(path, **choices):
@@ -138,6 +139,23 @@ def test_a_call_is_simulated_on_a_studio_population_or_refused(weigh, voices, tm
     assert finding.validation.conditions.questioned.simulated.codec == "GSM610"
     assert finding.validation.conditions.known.simulated is None
     assert "simulation is off" in weigh(tmp_path / "call.wav", simulate=False).unsuitable
+
+
+def test_two_calls_against_a_studio_population_are_weighed_by_resistant_systems_alone(
+    weigh, voices, tmp_path, monkeypatch
+):
+    calls = [tmp_path / path.name for path in (voices.questioned, voices.known[0])]
+    for seed, (source, path) in enumerate(zip((voices.questioned, voices.known[0]), calls, strict=True)):
+        call = simulate(load(recording(source)).speech, replace(CONDITIONS["call"], snr=(20, 20)), seed=seed)
+        soundfile.write(path, call.samples, call.rate)
+    questioned, known = (recording(path, one_speaker=True) for path in calls)
+    finding = weigh(questioned, [known])
+    assert (finding.log10_lr, finding.refusal.code) == (None, "two_unmatched_calls")
+
+    monkeypatch.setattr(GmmUbm, "resists_lines", True)  # In the place of the network, which is slow.
+    finding = weigh(questioned, [known], systems="pitch,gmm-ubm", folds=4)
+    assert list(finding.validation.systems) == ["gmm-ubm"]
+    assert finding.outcomes["pitch"].reason.code == "misled_by_line"
 
 
 @pytest.mark.parametrize("speed", [0.5, 2.2])

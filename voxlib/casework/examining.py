@@ -13,7 +13,7 @@ from voxlib.population.features import FeatureRequest, describe, undescribed
 from voxlib.population.matching import CaseSides, ConditionMatcher, MatchedConditions, without_population
 from voxlib.population.members import Population
 from voxlib.population.model import PopulationModel
-from voxlib.population.reasons import RefusedError
+from voxlib.population.reasons import Code, RefusedError
 from voxlib.population.selection import SystemSelection
 from voxlib.population.summary import RecordingSummary
 from voxlib.runner import Runner
@@ -58,6 +58,8 @@ def examine(
                 matched = conditions or (
                     match(one.questioned, one.known) if match else without_population(one.recordings)
                 )
+                if not any(map(matched.trusts, selection.systems.values())):
+                    raise RefusedError(Code.TWO_UNMATCHED_CALLS)
                 alike[matched][number] = one
             except RefusedError as error:
                 evidence[number] = refused(asked[number], selection, error.reason)
@@ -130,4 +132,5 @@ def _requests(
     return {
         name: conditions.case_requests(system, questioned, known, own_targets=own_targets)
         for name, system in systems.items()
+        if conditions.trusts(system) or name == OUTLIER_SYSTEM.name
     }

@@ -43,7 +43,8 @@ def weigh_alike(
         if usable(own.questioned.values()) and usable(own.known.values())
     )
     edges, refusals = _judge(questions, samples, model_of(able))
-    model = model_of(tuple(name for name in able if name in selection.systems))
+    trusted = [name for name, one in selection.systems.items() if model_of(able).conditions.trusts(one)]
+    model = model_of(tuple(name for name in able if name in trusted))
     ordinary = [(questions[number].questioned, questions[number].known) for number in edges]
     anchors = detailed or selection.settings.anchored
     pairs = dict(zip(edges, model.score(ordinary, samples, anchors=anchors) if edges else (), strict=True))
@@ -162,10 +163,10 @@ def _reasons(
     question: Question, samples: CaseSamples, model: PopulationModel, selection: SystemSelection
 ) -> dict[str, Reason]:
     """For each system, why it would have no score."""
-    reasons = {
-        name: _unusable(question, samples[name]) or model.fitted[name].pair_reason
-        for name in selection.systems
-    }
+    reasons = dict.fromkeys(selection.systems, Reason(Code.MISLED_BY_LINE))
+    for name, system in selection.systems.items():
+        if model.conditions.trusts(system):
+            reasons[name] = _unusable(question, samples[name]) or model.fitted[name].pair_reason
     return reasons | dict(selection.absent)
 
 

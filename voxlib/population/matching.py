@@ -104,6 +104,14 @@ class MatchedConditions:
         first, second = (side.simulated and replace(side.simulated, snr=None) for side in self.sides)
         return self.known.in_room and first == second
 
+    def trusts(self, system: System) -> bool:
+        """Whether this system can give a case a likelihood ratio under these conditions.
+
+        Two calls over one kind of line make strangers look alike, and a simulated line does not show that.
+        """
+        two_simulated_calls = all(side.simulated and side.simulated.codec for side in self.sides)
+        return system.resists_lines or not two_simulated_calls
+
     def request(self, system: System, side: MatchedSide, one: Member | RecordingSummary) -> FeatureRequest:
         """What `system` needs of a population's member, which is treated, or of a case's recording."""
         band = side.band.unfiltered if system.keeps_band else self.band

@@ -27,6 +27,7 @@ class Code(StrEnum):
     POPULATION_TOO_SMALL = auto()
     NO_LIKE_RECORDINGS = auto()
     CONDITIONS_NOT_MATCHED = auto()
+    TWO_UNMATCHED_CALLS = auto()
     NO_SYSTEM_FOR_POPULATION = auto()
     TOO_FEW_TRIALS = auto()
     NO_BETTER_THAN_CHANCE = auto()
@@ -40,6 +41,7 @@ class Code(StrEnum):
     TOO_FEW_TO_FIT = auto()
     NOTHING_IN_COMMON = auto()
     UNCALIBRATED = auto()
+    MISLED_BY_LINE = auto()
     # One of several known recordings is set aside.
     ASIDE_AS_SILENT = auto()
     ASIDE_FOR_BAND = auto()

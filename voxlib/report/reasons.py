@@ -79,6 +79,11 @@ _WORDS: dict[str, str] = {
         "recordings have at least {least.decay:.1f} dB and {least.contrast:.0f} dB. Add recordings made in "
         "such conditions to the population."
     ),
+    Code.TWO_UNMATCHED_CALLS: (
+        "Both sides are telephone calls, and the population has no calls like them. Two calls over one kind "
+        "of line make different people look alike, and a simulated call does not show by how much. Use the "
+        "speaker network (`voxlib model fetch`), or add calls from the case's own source to the population."
+    ),
     Code.NO_SYSTEM_FOR_POPULATION: "No system could compare the population's recordings ({reasons}).",
     Code.TOO_FEW_TRIALS: "The population has too few trials to calibrate the systems that could run.",
     Code.NO_BETTER_THAN_CHANCE: (
@@ -103,6 +108,7 @@ _WORDS: dict[str, str] = {
     Code.TOO_FEW_TO_FIT: "too few of the population's recordings are usable by this system",
     Code.NOTHING_IN_COMMON: "the two recordings and the population have too little in common for this system",
     Code.UNCALIBRATED: "too few trials to calibrate this system",
+    Code.MISLED_BY_LINE: "both sides are calls unlike the population's recordings, which can mislead it",
     Code.ASIDE_AS_SILENT: "it holds next to no speech",
     Code.ASIDE_FOR_BAND: "most of the known speech is in the {band} band, and this is not",
     Code.ASIDE_AS_COPY: "it repeats audio of {original}",

@@ -18,6 +18,7 @@ class Neural(System):
     name = "neural"
     summary = "A neural network's description of each voice, compared after adapting to the population."
     needs_network = True
+    resists_lines = True
     # The network was trained on mixed channels, and narrowing the known recording only loses information.
     keeps_band = True
     descriptive = False

@@ -86,6 +86,8 @@ class System(ABC):
     summary: ClassVar[str]
     #: Whether it works on marked vowels.
     needs_vowels: ClassVar[bool] = False
+    #: Whether its scores hold when both recordings have passed through a telephone line that it has not met.
+    resists_lines: ClassVar[bool] = False
     #: Whether it needs the speaker network.
     needs_network: ClassVar[bool] = False
     #: Whether it takes each recording unfiltered at its own band's rate, rather than both in one band.
