@@ -88,7 +88,7 @@ def test_voices_are_heard_named_and_moved_in_the_editor(praat, screen):
     screen.run(f"""{opening}: "call.wav"
         Read from file: "call.TextGrid"
         plusObject: 1
-        Treatment & Edit
+        View & Edit
         editor: 2
         Move cursor to: 2.5
         """)
