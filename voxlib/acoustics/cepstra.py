@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, special
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from voxlib.acoustics.excerpts import STEP, chunks, frames_at, grid, inside
 from voxlib.recordings.model import TELEPHONE, Speech
@@ -19,6 +20,8 @@ _MEL, _NEARLY_LINEAR = 700.0, 5000.0
 _ROOT = 0.12
 #: In a filter's mean, no frame counts for more than so many times its loud frames, as a beep or a bang would.
 _LOUDEST = 30.0
+#: Frames are one or two pure tones if so many filters hold this share of their power, for so many frames.
+_TONE_FILTERS, _TONE_SHARE, _TONE_FRAMES = 6, 0.997, 7
 
 
 def root_cepstra(speech: Speech, spoken: Spans) -> Frames:
@@ -33,11 +36,19 @@ def root_cepstra(speech: Speech, spoken: Spans) -> Frames:
     level = 10 * np.log10(power.sum(axis=1))
     quiet, loud = np.percentile(level, [10, 90])
     kept = contains(spoken, times) & (level >= max(quiet + 0.25 * (loud - quiet), loud - 30))
+    kept &= ~_pure_tones(power)
     if not kept.any():
         return np.empty((0, 2 * count), np.float32)
     power /= np.minimum(power[kept], _LOUDEST * np.percentile(power[kept], 90, axis=0)).mean(axis=0)
     frames = _cepstra(power, lambda rows: rows**_ROOT, slice(count))[kept]
     return frames - frames.mean(axis=0)
+
+
+def _pure_tones(power: Frames) -> NDArray[np.bool_]:
+    """The frames of tones that were taken for speech, with those on each side whose slopes they reach."""
+    strongest = np.partition(power, -_TONE_FILTERS, axis=1)[:, -_TONE_FILTERS:].sum(axis=1)
+    lasting = minimum_filter1d(strongest > _TONE_SHARE * power.sum(axis=1), _TONE_FRAMES, mode="constant")
+    return np.asarray(maximum_filter1d(lasting, _TONE_FRAMES + 8))
 
 
 def mapped_mfccs(speech: Speech, spoken: Spans) -> Frames:

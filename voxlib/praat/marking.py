@@ -51,7 +51,7 @@ def draft_turns(session: Session) -> None:
     _segment(session, session.receive().recording, *options)
     session.say(
         "",
-        "Select the sound with the new TextGrid, and click on Treatment & Edit.",
+        "Select the sound with the new TextGrid, and click on View & Edit.",
         "The menu Interval has commands to hear each voice, name it, and move a turn.",
         "Save the TextGrid when you have checked it.",
     )
