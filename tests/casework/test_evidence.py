@@ -23,6 +23,7 @@ from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid, 
 from voxlib.report.reasons import words_for
 from voxlib.runner import Runner
 from voxlib.systems.gmm_ubm import GmmUbm
+from voxlib.systems.stationary import Stationary
 
 
 def recording(path, **choices):
@@ -159,7 +160,9 @@ def test_two_calls_against_a_studio_population_are_weighed_by_resistant_systems_
 
 
 @pytest.mark.parametrize("speed", [0.5, 2.2])
-def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_path, speed):
+def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_path, monkeypatch, speed):
+    # At half speed both sides have the band of a call, and would be refused before their voices are judged.
+    monkeypatch.setattr(Stationary, "resists_lines", True)
     first, second = (
         recording(rewritten(one, tmp_path / one.name, speed=speed), one_speaker=True)
         for one in (voices.questioned, voices.known[0])
