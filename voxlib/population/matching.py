@@ -5,7 +5,7 @@ Amounts are rounded down on fixed ladders, so that like cases share one cached v
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -96,7 +96,7 @@ class MatchedConditions:
     @property
     def band(self) -> Band:
         """A pair is compared in the narrower of its two bands."""
-        return TELEPHONE if TELEPHONE in (self.questioned.band, self.known.band) else WIDE
+        return narrowest(side.band for side in self.sides)
 
     @property
     def shared_rooms(self) -> bool:
@@ -178,9 +178,14 @@ class MatchedConditions:
         return replace(self.request(system, side, member), as_call=None)
 
 
+def narrowest(bands: Iterable[Band]) -> Band:
+    """The band in which recordings of these bands can all be compared."""
+    return min(bands, key=lambda band: band.rate)
+
+
 def without_population(recordings: Sequence[RecordingSummary]) -> MatchedConditions:
     """Both sides in the narrowest of the recordings' bands, which is all that a description needs."""
-    band = min((one.quality.band for one in recordings), key=lambda band: band.rate)
+    band = narrowest(one.quality.band for one in recordings)
     return MatchedConditions(MatchedSide(Group(band), band), MatchedSide(Group(band), band))
 
 
