@@ -10,18 +10,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.signal import fftconvolve
 
 from benchmarks.material import SHARED
 from benchmarks.nuclei import recordings
 from voxlib.recordings.audio.samples import read_audio
-from voxlib.recordings.model import WIDE, Recording, Speech
+from voxlib.recordings.model import WIDE, Recording, Samples, Speech
 from voxlib.recordings.spans import merge
 from voxlib.recordings.textgrids.agreement import find_misfit
 from voxlib.recordings.textgrids.marks import Marks, read_marks
 
-Samples = NDArray[np.float32]
 SHIFTS = (0.3, 0.5, 1.0, 2.0)
 #: Every so many of the studio recordings is also degraded.
 EVERY = 3

@@ -18,10 +18,8 @@ from numpy.typing import NDArray
 from scipy import fft, signal
 
 from benchmarks.material import SHARED, SPEECH
-from voxlib.recordings.model import WIDE, Speech
+from voxlib.recordings.model import WIDE, Samples, Speech
 from voxlib.recordings.spans import Spans, intersect, merge
-
-Samples = NDArray[np.float32]
 
 RATE = WIDE.rate
 #: "one line" gives everyone the same room, handset and codec, so that only the voices differ.

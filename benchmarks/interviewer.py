@@ -14,8 +14,8 @@ import pandas as pd
 import soundfile
 
 import voxlib
-from benchmarks.conversations import Samples
 from benchmarks.material import SPEECH
+from voxlib.recordings.model import Samples
 
 RATE = 8000
 #: The interviewer's share of each call.

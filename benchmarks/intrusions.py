@@ -21,7 +21,7 @@ from scipy import signal
 import voxlib
 from benchmarks.material import SPEECH
 from benchmarks.sounds import RATE, SOUNDS
-from voxlib.recordings.audio.filters import Samples
+from voxlib.recordings.model import Samples
 
 SYSTEMS = ("pitch", "stationary", "long-term-formants", "gmm-ubm")
 _TELEPHONE = signal.butter(4, (300, 3400), "bandpass", fs=RATE, output="sos")

@@ -15,10 +15,10 @@ import numpy as np
 import soundfile
 
 from benchmarks.material import SPEECH
-from voxlib.recordings.audio.filters import Samples, resample
+from voxlib.recordings.audio.filters import resample
 from voxlib.recordings.fingerprint import MOST_DIFFERENT, differences, fingerprint
 from voxlib.recordings.manifests.manifest import gather
-from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
+from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Samples, Speech
 from voxlib.recordings.quality import measure_quality
 from voxlib.recordings.reading import in_band, load
 

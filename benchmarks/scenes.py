@@ -14,8 +14,9 @@ import pyroomacoustics
 import soundfile
 from scipy import signal
 
-from benchmarks.conversations import RATE, Samples, read
+from benchmarks.conversations import RATE, read
 from benchmarks.material import SHARED
+from voxlib.recordings.model import Samples
 
 Range = tuple[float, float]
 Random = np.random.Generator

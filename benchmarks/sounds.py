@@ -10,7 +10,7 @@ from numpy.random import Generator
 from scipy import signal
 
 from benchmarks.material import SHARED
-from voxlib.recordings.audio.filters import Samples
+from voxlib.recordings.model import Samples
 
 RATE = 8000
 #: The frequencies in Hz, and the seconds on and off, of ringing and busy tones in several countries.

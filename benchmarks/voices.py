@@ -21,7 +21,6 @@ from benchmarks.conversations import (
     CHANNELS,
     RATE,
     Conversation,
-    Samples,
     Talker,
     alternate,
     converse,
@@ -33,7 +32,7 @@ from benchmarks.material import MODEL, SHARED, SPEECH
 from voxlib.acoustics.embedding import embed
 from voxlib.acoustics.voices import Voices, tell_voices
 from voxlib.recordings.detection.activity import find_activity
-from voxlib.recordings.model import Speech
+from voxlib.recordings.model import Samples, Speech
 from voxlib.recordings.spans import Spans, intersect, merge, subtract, total
 
 STYLES = ("read", "spontaneous")

@@ -7,10 +7,10 @@ import numpy as np
 from validation.arrays import Floats
 from voxlib.acoustics.excerpts import STEP, grid
 from voxlib.acoustics.harmonics import harmonic_measures
-from voxlib.acoustics.pitch_candidates import Candidates, PitchSearch, Singles, find_candidates
+from voxlib.acoustics.pitch_candidates import Candidates, PitchSearch, find_candidates
 from voxlib.acoustics.pitch_path import CEILING, best_path, merits
 from voxlib.acoustics.settings import AcousticSettings
-from voxlib.recordings.model import Speech
+from voxlib.recordings.model import Singles, Speech
 
 #: The names of a track's four measures.
 MEASURES = ("f0", "highest_harmonic", "clearness", "timbre")

@@ -11,9 +11,7 @@ from scipy import fft
 
 from validation.arrays import Floats
 from voxlib.acoustics.excerpts import chunks, excerpt, inside
-from voxlib.recordings.model import Speech
-
-Singles = NDArray[np.float32]
+from voxlib.recordings.model import Singles, Speech
 
 #: The most candidates that a frame has: Praat's 15, less the one for "unvoiced".
 MOST = 14

@@ -4,7 +4,8 @@ import numpy as np
 
 from validation.arrays import Floats
 from voxlib.acoustics.excerpts import STEP, runs
-from voxlib.acoustics.pitch_candidates import Candidates, Singles
+from voxlib.acoustics.pitch_candidates import Candidates
+from voxlib.recordings.model import Singles
 
 # Praat's standard values.
 SILENCE_THRESHOLD = 0.03

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from validation.arrays import Bools, Floats, Ints
@@ -13,10 +12,8 @@ from voxlib.acoustics.excerpts import STEP, grid
 from voxlib.acoustics.pitch import SURVEY_COST, SURVEY_RATE
 from voxlib.acoustics.pitch_candidates import PitchSearch, find_candidates
 from voxlib.acoustics.pitch_path import CEILING, best_path, merits
-from voxlib.recordings.model import Speech
+from voxlib.recordings.model import Singles, Speech
 from voxlib.recordings.spans import contains
-
-Singles = NDArray[np.float32]
 
 #: The shortest and the longest window, in frames.
 _SHORTEST, _LONGEST = 80, 200

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from voxlib.recordings.audio.filters import Samples, band_taps, convolve
+from voxlib.recordings.audio.filters import band_taps, convolve
+from voxlib.recordings.model import Samples
 
 #: Hum is removed at each harmonic up to this frequency in Hz, in a notch of this width in Hz.
 HUM_UP_TO, NOTCH = 1000.0, 4.0

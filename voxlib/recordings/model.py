@@ -10,6 +10,11 @@ from numpy.typing import NDArray
 
 from voxlib.recordings.spans import Spans, merge, subtract
 
+#: Any array of single precision,
+Singles = NDArray[np.float32]
+#: and one that holds a waveform.
+Samples = Singles
+
 
 @dataclass(frozen=True)
 class Band:
@@ -116,7 +121,7 @@ class Speech:
     Every time is in seconds on the file's timeline, as Praat shows it. `samples[0]` lies at `offset`.
     """
 
-    samples: NDArray[np.float32]
+    samples: Samples
     band: Band
     #: Rows of (start, end), sorted and apart: the chosen speaker's turns, less the examiner's exclusions,
     #: other sounds and long pauses. No measurement may use a sample outside them.
@@ -136,7 +141,7 @@ class Speech:
     def rate(self) -> int:
         return self.band.rate
 
-    def between(self, start: float, end: float) -> NDArray[np.float32]:
+    def between(self, start: float, end: float) -> Samples:
         """The samples from `start` to `end`, as a view."""
         first, last = (max(0, round((time - self.offset) * self.rate)) for time in (start, end))
         return self.samples[first:last]

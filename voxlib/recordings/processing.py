@@ -13,10 +13,10 @@ from validation.errors import InputError
 from validation.files.disk import atomic, read_json, sha256
 from voxlib.cache import versions
 from voxlib.recordings import cleaning
-from voxlib.recordings.audio.filters import TRANSITION, Samples, band_pass, resample
+from voxlib.recordings.audio.filters import TRANSITION, band_pass, resample
 from voxlib.recordings.audio.formats import ENCODINGS, LOSSLESS_CODECS, RATES, RawFormat
 from voxlib.recordings.audio.samples import Audio, read_audio
-from voxlib.recordings.model import WIDE, Speech
+from voxlib.recordings.model import WIDE, Samples, Speech
 from voxlib.recordings.spans import merge
 
 FORMAT_VERSION = 1

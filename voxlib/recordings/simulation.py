@@ -9,10 +9,8 @@ import soxr
 from numpy.typing import NDArray
 from scipy import fft
 
-from voxlib.recordings.model import TELEPHONE, Speech
+from voxlib.recordings.model import TELEPHONE, Samples, Speech
 from voxlib.recordings.spans import subtract
-
-Samples = NDArray[np.float32]
 
 #: Speeds of the voices in the babble. None is near 1, so that none sounds like the speaker.
 _BABBLE_SPEEDS = (0.7, 0.78, 0.86, 1.16, 1.28, 1.42)

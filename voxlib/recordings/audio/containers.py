@@ -12,10 +12,10 @@ from av.container import InputContainer
 from validation.errors import InputError
 from voxlib.recordings.audio import amr, mp3, ogg
 from voxlib.recordings.audio.decoder import BLOCK, Decoder
-from voxlib.recordings.audio.filters import Samples
 from voxlib.recordings.audio.formats import why_unreadable
 from voxlib.recordings.audio.lengths import check_header, refuse_truncated
 from voxlib.recordings.audio.timeline import LONGEST_GAP, Frame, Timeline
+from voxlib.recordings.model import Samples
 
 #: Only formats that hold their own audio: a playlist could make FFmpeg open other files or addresses.
 _OPTIONS = {

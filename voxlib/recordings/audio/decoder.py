@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from validation.errors import InputError
-from voxlib.recordings.audio.filters import Samples
 from voxlib.recordings.audio.formats import LOSSLESS_CODECS, RATES
 from voxlib.recordings.audio.timeline import Faults
+from voxlib.recordings.model import Samples
 
 MAX_HOURS = 24
 MAX_CHANNELS = 32

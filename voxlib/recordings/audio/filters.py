@@ -9,8 +9,7 @@ import soxr
 from numpy.typing import NDArray
 
 from validation.arrays import Floats
-
-Samples = NDArray[np.float32]
+from voxlib.recordings.model import Samples
 
 #: The width in Hz over which a band's edge falls from full level to -60 dB.
 TRANSITION = 100.0

@@ -11,9 +11,9 @@ import soundfile
 
 from validation.errors import InputError
 from voxlib.recordings.audio.decoder import BLOCK, Decoder
-from voxlib.recordings.audio.filters import Samples
 from voxlib.recordings.audio.formats import why_unreadable
 from voxlib.recordings.audio.lengths import check_header, riff_chunk
+from voxlib.recordings.model import Samples
 
 #: libsndfile's subtypes, with FFmpeg's names for them and the bytes of one sample.
 _SUBTYPES = {

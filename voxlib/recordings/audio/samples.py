@@ -10,9 +10,9 @@ from validation.arrays import Floats
 from validation.errors import InputError
 from voxlib.recordings.audio.decoder import Decoder
 from voxlib.recordings.audio.decoding import open_audio
-from voxlib.recordings.audio.filters import Samples
 from voxlib.recordings.audio.formats import RawFormat
 from voxlib.recordings.choices import ChannelChoiceError
+from voxlib.recordings.model import Samples
 
 #: The longest stretch held in memory, at rates up to 48 kHz.
 MAX_STRETCH_HOURS = 4

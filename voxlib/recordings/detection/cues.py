@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from voxlib.recordings.model import TELEPHONE, Speech
+from voxlib.recordings.model import TELEPHONE, Singles, Speech
 from voxlib.recordings.spectra import power_spectra
-
-Singles = NDArray[np.float32]
 
 WINDOW, HOP = 0.064, 0.02
 #: The cues are averaged over this many frames, which is 0.8 s, or about four syllables.

@@ -10,13 +10,12 @@ from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
 from validation.arrays import Bools, Floats, Ints
-from voxlib.recordings.audio.filters import Samples, resample
+from voxlib.recordings.audio.filters import resample
 from voxlib.recordings.detection.landmarks import Landmarks, landmarks_of, peaks_of
-from voxlib.recordings.model import TELEPHONE, Speech
+from voxlib.recordings.model import TELEPHONE, Samples, Singles, Speech
 from voxlib.recordings.spans import Spans, contains
 
 Bits = NDArray[np.uint8]
-Singles = NDArray[np.float32]
 
 #: In samples at the telephone's rate: a spectrum is taken of 64 ms, and a frame lasts 16 ms.
 _WINDOW, STEP = 512, 128
