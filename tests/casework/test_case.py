@@ -61,6 +61,17 @@ def test_every_optional_key_of_the_template_is_accepted(tmp_path):
     (tmp_path / "case.toml").write_text(text, encoding="utf-8")
     case = read_toml(tmp_path / "case.toml", Case)
     assert (case.questioned[0].start, case.population.exclude_speakers) == (12.5, ("017",))
+    assert set(case.laboratory.files) == {"logo", "template", "font"}
+    assert case.population_fit.speaking_style.startswith("Why the way")
+    assert case.population.source.where == ("sex=male",)
+
+
+def test_a_version_1_case_means_what_the_same_keys_mean_in_version_2(tmp_path):
+    text = (SAVED / "case.toml").read_text(encoding="utf-8")
+    (tmp_path / "case.toml").write_text(text.replace("version = 1", "version = 2"), encoding="utf-8")
+    old, new = (read_toml(folder / "case.toml", Case) for folder in (SAVED, tmp_path))
+    assert (old.format_version, old.changed(format_version=2)) == (1, new)
+    assert (old.relevance, old.opinion, old.laboratory.template) == ("Men of one town.", "", None)
 
 
 @pytest.mark.parametrize(
@@ -70,8 +81,9 @@ def test_every_optional_key_of_the_template_is_accepted(tmp_path):
         ("end = 3", "chanel = 1", "Did you mean 'channel'"),
         ("end = 3", "end = 3\nstart = 4", "start must be before end"),
         ("known-1", "absent", "known[1].audio: recordings/absent.wav is not found"),
-        ("reference", "format_version = 2\nreference", "from a newer release"),
+        ("reference", "format_version = 3\nreference", "from a newer release"),
         ("[[q", '[laboratory]\nlogo = "case.toml"\n[[q', "cannot be read as a logo"),
+        ("[[q", '[laboratory]\nfont = "absent.ttf"\n[[q', "laboratory.font: absent.ttf is not found"),
     ],
 )
 def test_a_fault_in_the_case_is_named_before_any_audio_is_read(cli, case, monkeypatch, old, new, message):

@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from voxlib.population.settings import Choices, PopulationSource, Section, Settings, locate
 from voxlib.recordings.model import Recording
 
-FORMAT_VERSION = 1
+#: Version 2 added optional keys and changed the meaning of none, so a file of version 1 is read as it is.
+FORMAT_VERSION = 2
 
 
 def _blank(value: Any) -> bool:
@@ -31,15 +32,24 @@ OPTIONAL = BeforeValidator(lambda value: None if _blank(value) else value)
 
 
 class Laboratory(Section):
-    """Its name, its logo, and its own wording."""
+    """Its name, the look of its reports, and its own wording."""
 
     name: str = ""
     logo: Annotated[Path | None, OPTIONAL] = None
+    #: A Word document whose styles, margins, header and footer report.docx takes.
+    template: Annotated[Path | None, OPTIONAL] = None
+    #: A TrueType font for the PDF, for the writing systems that the usual font lacks.
+    font: Annotated[Path | None, OPTIONAL] = None
     title: Annotated[str, filled("the report's title")] = "Forensic voice comparison report"
     #: Printed on page one in place of the usual explanation of a likelihood ratio.
     explanation: str = ""
     #: Printed above the signatures.
     declaration: str = ""
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """The files that are named, by their keys."""
+        return self._paths()
 
 
 class Propositions(Section):
@@ -68,12 +78,29 @@ class Worksheet(Section):
     other: Observation = Observation()
 
 
+class PopulationFit(Section):
+    """The examiner's reasons why the population stands for this case."""
+
+    #: Why these speakers are the relevant population.
+    relevance: str = ""
+    #: Why their way of speaking reflects the case's, such as a conversation against an interview.
+    speaking_style: str = ""
+    #: Why the time between their sessions reflects the time between the case's recordings.
+    time_between_sessions: str = ""
+
+
 class CaseDetails(Section):
     """What a report says in the words of the examiner. None of it enters a likelihood ratio."""
 
     reference: str = ""
     examiner: str = ""
+    qualifications: str = ""
     second_examiner: str = ""
+    second_qualifications: str = ""
+    #: Who instructed the laboratory, when, and what it was told.
+    instructions: str = ""
+    #: The examiner's overall opinion, which a report keeps apart from the likelihood ratio.
+    opinion: str = ""
     question: Annotated[str, filled("the question that was put to the laboratory")] = (
         "Is the speaker in the questioned recording the speaker in the known recordings?"
     )
@@ -82,9 +109,13 @@ class CaseDetails(Section):
     worksheet: Worksheet = Worksheet()
 
     @property
+    def population_fit(self) -> PopulationFit:
+        return PopulationFit()
+
+    @property
     def relevance(self) -> str:
         """Why the population is the relevant one."""
-        return ""
+        return self.population_fit.relevance
 
 
 Seconds = Annotated[float | None, Field(ge=0, allow_inf_nan=False)]
@@ -121,9 +152,13 @@ class CaseRecording(Choices):
         return Recording(self.audio, locate(Path(self.audio), folder), extra=extra, **chosen)
 
 
-class CasePopulation(PopulationSource):
+class CasePopulation(PopulationFit, PopulationSource):
     manifest: Annotated[Path, filled("the manifest's path or, for a report with no LR, delete [population]")]
     relevance: Annotated[str, filled("why these speakers are the relevant population")]
+
+    @property
+    def source(self) -> PopulationSource:
+        return PopulationSource(**self.model_dump(exclude=set(PopulationFit.model_fields)))
 
 
 class Case(CaseDetails):
@@ -139,5 +174,5 @@ class Case(CaseDetails):
     settings: Settings = Settings()
 
     @property
-    def relevance(self) -> str:
-        return self.population.relevance if self.population else ""
+    def population_fit(self) -> PopulationFit:
+        return self.population or PopulationFit()

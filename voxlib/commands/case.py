@@ -12,7 +12,7 @@ from voxlib.casework.case_file import Case
 from voxlib.commands.comparing import against, run
 from voxlib.population.reasons import Code, Reason
 from voxlib.population.selection import select_systems
-from voxlib.population.settings import PopulationSource, Settings, locate
+from voxlib.population.settings import Settings, locate
 from voxlib.report.comparison import Comparison
 from voxlib.runner import Runner
 
@@ -78,15 +78,16 @@ def run_case(folder: Path | str, *, runner: Runner | None = None) -> Comparison:
     case, folder = read_toml(path, Case), path.parent
     questioned, known = ([one.recording(folder) for one in side] for side in (case.questioned, case.known))
     population = case.population and case.population.located(folder)
-    case = case.model_copy(update={"laboratory": case.laboratory.located(folder)})
     settings, out = case.settings.located(folder), folder / RESULTS
     if problems := list(_missing(case, folder)):
         raise InputError("\n  ".join([f"{path}:", *problems]))
+    as_written = case.model_dump(mode="json", exclude_defaults=True)
+    case = case.model_copy(update={"laboratory": case.laboratory.located(folder)})
     previous = _previous(out)
     settings, absent = _kept(settings, read_audit(previous)) if previous else (settings, {})
     return run(
         against(questioned, known),
-        population and PopulationSource(**population.model_dump(exclude={"relevance"})),
+        population and population.source,
         settings,
         runner or Runner(),
         command="case",
@@ -96,9 +97,7 @@ def run_case(folder: Path | str, *, runner: Runner | None = None) -> Comparison:
         details=case,
         absent=absent,
         previous=previous,
-        record={
-            "case": case.model_dump(mode="json", exclude={"laboratory": {"logo"}}, exclude_defaults=True)
-        },
+        record={"case": as_written},
     )
 
 
@@ -107,6 +106,7 @@ def _missing(case: Case, folder: Path) -> Iterator[str]:
         "population.manifest": case.population.manifest if case.population else None,
         "settings.model": case.settings.model,
         "settings.verbal_scale": case.settings.verbal_scale,
+        **{f"laboratory.{key}": path for key, path in case.laboratory.files.items()},
     }
     for side, recordings in (
         ("questioned", case.questioned),

@@ -212,7 +212,7 @@ def run(
     if out is None:
         return work()[0]
     out, logo = Path(out), details.laboratory.logo
-    inputs = [*inputs, *filter(None, [logo])]
+    inputs = [*inputs, *details.laboratory.files.values()]
     recordings = {each: stored(each, out) for each in _recordings(asked, controls)}
     own = (path for recording in recordings for path in input_files(recording))
     check_folder(out, inputs=[*inputs, *own, *([population.manifest] if population else [])])
