@@ -52,6 +52,8 @@ class Screen:
     def __call__(self, question: Question) -> Question:
         """The question with only its usable known recordings. Raises `RefusedError`."""
         questioned, least = question.questioned, LEAST_SPEECH if self.population else _LEAST_TO_DESCRIBE
+        for one in question.recordings if self.population else ():
+            _check_not_denoised(one)
         for one in question.known:
             self._check_apart(questioned, one)
         for one in question.recordings:
@@ -75,8 +77,9 @@ class Screen:
         names, session = {"questioned": questioned.name, "known": known.name}, known.recording.session
         if (questioned, known) in self._repeats:
             raise RefusedError(Code.SAME_AUDIO, **names)
-        if self.population and known.sha256 == questioned.sha256:
-            raise RefusedError(Code.SAME_FILE, **names)
+        if self.population and known.source_sha256 == questioned.source_sha256:
+            file = (known.custody.history.original or known).name
+            raise RefusedError(Code.SAME_FILE, questioned=questioned.name, known=file)
         if self.population and fold(session) and fold(session) == fold(questioned.recording.session):
             raise RefusedError(Code.SAME_SESSION, session=session, **names)
 
@@ -97,6 +100,14 @@ class Screen:
         for question in self.questions:
             known[question.questioned] |= dict.fromkeys(question.known)
         return {(one, copy) for one, others in known.items() for copy in copies_of(one, list(others))}
+
+
+def _check_not_denoised(one: RecordingSummary) -> None:
+    history = one.custody.history
+    if history.broken and history.denoised:
+        raise RefusedError(Code.PERHAPS_DENOISED, recording=one.name)
+    if history.original and history.denoised:
+        raise RefusedError(Code.DENOISED, recording=one.name, original=history.original.name)
 
 
 def _one_model(question: Question, spoken: Sequence[RecordingSummary]) -> Question:

@@ -47,11 +47,11 @@ def process(
     ] = None,
 ) -> None:
     """Write a cut, filtered or converted copy as WAV, with a log."""
-    from voxlib.recordings import processing
+    from voxlib.recordings import custody, processing
 
     log = processing.process(
         audio, out, channel=channel, start=start, end=end, hum=hum, denoise=denoise, low=low, high=high,
         simulate=simulate, rate=rate, raw_rate=raw_rate, raw_encoding=raw_encoding,
     )  # fmt: skip
     warnings = [f"Warning: {warning}" for warning in log["input"]["warnings"]]
-    typer.echo("\n".join([*warnings, *log["steps"], f"Wrote {out} and {processing.log_path(out)}."]))
+    typer.echo("\n".join([*warnings, *log["steps"], f"Wrote {out} and {custody.log_path(out)}."]))

@@ -20,13 +20,14 @@ from voxlib.casework.examining import examine
 from voxlib.casework.exhibits import Exhibit
 from voxlib.casework.screening import Question
 from voxlib.casework.sharing import without_shared_sounds
+from voxlib.commands.custody_audit import custody_record
 from voxlib.commands.inputs import RecordingInput, recordings_of, tables_among
 from voxlib.commands.replay import stored
 from voxlib.population.members import read_population
 from voxlib.population.reasons import Reason
 from voxlib.population.selection import select_systems
 from voxlib.population.settings import PopulationSource, Settings
-from voxlib.population.summary import summarise
+from voxlib.population.summary import RecordingSummary, summarise
 from voxlib.recordings.choices import fold
 from voxlib.recordings.manifests.manifest import read_pairs
 from voxlib.recordings.manifests.rows import chosen
@@ -235,6 +236,7 @@ def run(
             for one, known in asked
         ],
         **({"controls": [recordings[one] for one in controls]} if controls else {}),
+        "custody": custody_record((one.custody for one in _summaries(comparison)), out),
     }
     if previous:
         comparison = replace(comparison, changes=changes_since(previous, comparison, result, files, record))
@@ -282,6 +284,7 @@ def answer(
     population, network = None, selection.network
     with one_thread():
         read = summarise(recordings, runner, network, prints=source is not None)
+        files += [log for one in read for log in one.custody.logs]
         summaries = dict(zip(recordings, read, strict=True))
         questions = [
             Question(summaries[one], tuple(summaries[each] for each in known)) for one, known in asked
@@ -311,6 +314,12 @@ def _recordings(asked: Sequence[Asked], controls: Sequence[Recording]) -> list[R
     """Each recording once."""
     compared = (one for questioned, known in asked for one in (questioned, *known))
     return list(dict.fromkeys([*compared, *controls]))
+
+
+def _summaries(comparison: Comparison) -> list[RecordingSummary]:
+    """Each recording of the case once."""
+    compared = (one for question in comparison.questions for one in question.recordings)
+    return list(dict.fromkeys([*compared, *comparison.controls]))
 
 
 def _check_controls(

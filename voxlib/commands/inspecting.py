@@ -7,10 +7,12 @@ from typing import Any
 from validation.files.disk import sha256
 from voxlib.acoustics.voices import tell_voices
 from voxlib.recordings.choices import ChannelChoiceError, ChoiceError
+from voxlib.recordings.custody import follow
 from voxlib.recordings.manifests.rows import chosen
 from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import measure_quality
 from voxlib.recordings.reading import load
+from voxlib.report.custody import history_warnings
 from voxlib.report.inspection import Inspection
 from voxlib.systems.network_file import find_model
 
@@ -79,7 +81,8 @@ def inspect(
             open_choices.append(f"{error} These figures ignore the TextGrid.")
             marks = False
     quality = measure_quality(loaded)
-    quality = replace(quality, warnings=(*open_choices, *quality.warnings))
-    voices = tell_voices(loaded.speech, network=network)
     digest, channel = sha256(recording.audio), loaded.source.channel
+    history = history_warnings(recording.name, follow(recording.audio, digest).history)
+    quality = replace(quality, warnings=(*open_choices, *history, *quality.warnings))
+    voices = tell_voices(loaded.speech, network=network)
     return Inspection(recording.name, digest, channel, quality, loaded.marks, loaded.activity, voices)

@@ -16,12 +16,14 @@ from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import versions
 from voxlib.commands.case import CASE_FILE, RESULTS
 from voxlib.commands.comparing import VALIDATION_TRIALS, answer
+from voxlib.commands.custody_audit import check_custody
 from voxlib.commands.measure_job import DECIMALS
 from voxlib.commands.measuring import measure
 from voxlib.commands.replay import found
 from voxlib.commands.validating import SET_FILE, ValidationSet, validate
 from voxlib.population.reasons import Reason
 from voxlib.population.settings import PopulationSource, Settings
+from voxlib.recordings.custody import LOG_ENDING
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import input_files
 from voxlib.report import summary
@@ -49,7 +51,8 @@ def verify(
 ) -> Verification:
     """Check a case's latest run, or the run in a results folder or in one of its `runs`. Nothing is written.
 
-    Every file is held to its recorded hash, and every number is computed again without the cache.
+    Every file is held to its recorded hash, and every number is computed again without the cache. A
+    recording that `process` made is made again from its original, where that can be found.
 
     Args:
         folder: a case's folder, a results folder, or one run's folder under its `runs`.
@@ -86,14 +89,20 @@ def verify(
     if recompute is None:
         raise InputError(f"{folder / AUDIT}: names no command that can be repeated.")
     differences: list[Difference | Drift] = [*_file_differences(run)]
-    failure = None
+    failure, custody = None, []
     try:
+        custody = list(check_custody(run))
         for one in recompute(run):
             differences.append(one)
     except (KeyError, TypeError, ValueError) as error:  # InputError and UnsuitableError among them
         failure = error
     upgrades = [one for one in run.compare_record("versions", versions()) if one.code == "changed"]
-    return verification(str(run.audit.get("time")), differences, upgrades, failure)
+    verified = verification(str(run.audit.get("time")), differences, upgrades, failure)
+    return replace(
+        verified,
+        differences=[*(str(one) for one in custody if one.fails), *verified.differences],
+        notes=[*(str(one) for one in custody if not one.fails), *verified.notes],
+    )
 
 
 def _file_differences(run: _Run) -> list[Difference]:
@@ -123,7 +132,9 @@ def _comparison(run: _Run) -> Iterator[Difference | Drift]:
     again, _ = answer(
         asked, population, settings, run.runner, detailed=detailed, absent=absent, controls=controls
     )
-    yield from run.unrecorded_files(again.files)
+    # An audit from before the chain of custody lists no logs.
+    read = (path for path in again.files if "custody" in audit or not path.name.endswith(LOG_ENDING))
+    yield from run.unrecorded_files(read)
     yield compare_numbers(run, again.trials, summary.result(again, detailed=detailed), DEFAULT_TOLERANCE)
     if again.validations:
         yield from run.compare_table(VALIDATION_TRIALS, summary.validation_trials(again), DEFAULT_TOLERANCE)

@@ -29,6 +29,7 @@ class Unused(Enum):
     TOO_LITTLE_SPEECH = auto()
     SEVERAL_VOICES = auto()
     COPY = auto()
+    DENOISED = auto()
     #: It has no session, though other recordings of its speaker have one.
     NO_SESSION = auto()
 
@@ -82,7 +83,8 @@ class Population:
     @property
     def files(self) -> list[Path]:
         recordings = (member.summary.recording for member in self.members)
-        return [self.source.manifest, *(path for one in recordings for path in input_files(one))]
+        logs = (path for member in self.members for path in member.summary.custody.logs)
+        return [self.source.manifest, *(path for one in recordings for path in input_files(one)), *logs]
 
     @cached_property
     def declares_sessions(self) -> bool:
@@ -146,10 +148,13 @@ def _adds_nothing(found: Copy) -> bool:
     """A speaker's recording in another band or condition, such as a simulated call, is still of use."""
     kinds = {(one.quality.band, one.recording.condition) for one in (found.copy, found.original)}
     renamed = found.copy.recording.speaker != found.original.recording.speaker
-    return found.whole and not found.original.needs_turns and (renamed or len(kinds) == 1)
+    usable = not found.original.needs_turns and not found.original.custody.history.denoised
+    return found.whole and usable and (renamed or len(kinds) == 1)
 
 
 def _fault(one: RecordingSummary, speaker_has_sessions: bool) -> Unused | None:
+    if one.custody.history.denoised:
+        return Unused.DENOISED
     if one.quality.net_speech < LEAST_SPEECH:
         return Unused.TOO_LITTLE_SPEECH
     if one.needs_turns:
@@ -160,8 +165,8 @@ def _fault(one: RecordingSummary, speaker_has_sessions: bool) -> Unused | None:
 def sessions_of(recordings: Sequence[RecordingSummary], copies: Iterable[Copy] = ()) -> list[str]:
     """The session of each of one speaker's recordings. Sessions that share a file or audio are one."""
     sessions = {one: _session(one) for one in recordings}
-    first_of_file = {one.sha256: one for one in reversed(recordings)}
-    links = [(first_of_file[one.sha256], one) for one in recordings]
+    first_of_file = {one.source_sha256: one for one in reversed(recordings)}
+    links = [(first_of_file[one.source_sha256], one) for one in recordings]
     for first, second in [*links, *((one.original, one.copy) for one in copies)]:
         if (kept := sessions[first]) != (merged := sessions[second]):
             sessions = {one: kept if session == merged else session for one, session in sessions.items()}
@@ -193,6 +198,7 @@ def too_small(population: Population, found: int, groups: Sequence[Group]) -> Re
         groups=groups,
         copies=len(copies),
         several_voices=unused[Unused.SEVERAL_VOICES],
+        denoised=unused[Unused.DENOISED],
         without_session=unused[Unused.NO_SESSION],
         namesakes=len(population.namesakes),
     )

@@ -13,6 +13,8 @@ class Code(StrEnum):
     SAME_AUDIO = auto()
     SAME_FILE = auto()
     SAME_SESSION = auto()
+    DENOISED = auto()
+    PERHAPS_DENOISED = auto()
     TOO_LITTLE_SPEECH = auto()
     UNDER_SHARED_SOUND = auto()
     SEVERAL_VOICES = auto()

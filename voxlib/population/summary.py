@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from validation.errors import InputError
 from voxlib.acoustics.voices import Voices, tell_voices
 from voxlib.cache import Arrays, key
+from voxlib.recordings.custody import Custody, follow
 from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.detection.sound_prints import SoundPrint, sound_print
 from voxlib.recordings.fingerprint import fingerprint
@@ -39,6 +40,10 @@ class RecordingSummary:
     key: str
     #: Of the audio file.
     sha256: str
+    #: How `voxlib process` made the file, if it did.
+    custody: Custody = field(repr=False)
+    #: The codecs that the sound is known to have passed through, by FFmpeg's names. The file's own is last.
+    codecs: tuple[str, ...]
     quality: Quality
     surroundings: Surroundings
     #: The usable seconds of each marked vowel, by IPA.
@@ -58,6 +63,11 @@ class RecordingSummary:
     @property
     def name(self) -> str:
         return self.recording.name
+
+    @property
+    def source_sha256(self) -> str:
+        """The hash of the original from which the file was converted, or else of the file itself."""
+        return (self.custody.history.original or self).sha256
 
     @property
     def needs_turns(self) -> bool:
@@ -83,10 +93,13 @@ def _summary(recording: Recording, identified: Mapping[str, object], arrays: Arr
     facts = json.loads(str(arrays["facts"]))
     turns = tuple(arrays[f"voice {number}"] for number in range(facts["voices"]))
     printed = {part.name: arrays[part.name] for part in fields(SoundPrint) if part.name in arrays}
+    custody = follow(recording.audio, str(identified["audio"]))
     return RecordingSummary(
         recording,
         key=key("recording", identified),
         sha256=str(identified["audio"]),
+        custody=custody,
+        codecs=(*custody.history.codecs, facts["codec"]),
         quality=Quality(**facts["quality"] | {"warnings": tuple(facts["quality"]["warnings"])}),
         surroundings=Surroundings(**facts["surroundings"]),
         vowels=facts["vowels"],
@@ -134,6 +147,7 @@ def _look(recording: Recording, network: Network | None, prints: bool) -> Arrays
         "quality": asdict(measure_quality(loaded)),
         "surroundings": asdict(measure_surroundings(loaded.speech)),
         "vowels": {row.ipa: row.seconds for row in tally(loaded.marks) if row.tokens},
+        "codec": loaded.source.codec,
         "draft": loaded.marks.machine_made,
         "turn": loaded.marks.turn,
         "voices": voices.count,

@@ -1,7 +1,7 @@
 """`voxlib process`: a new WAV from a recording, and a log of how it was made."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -16,32 +16,22 @@ from voxlib.recordings import cleaning
 from voxlib.recordings.audio.filters import TRANSITION, band_pass, resample
 from voxlib.recordings.audio.formats import ENCODINGS, LOSSLESS_CODECS, RATES, RawFormat
 from voxlib.recordings.audio.samples import Audio, read_audio
+from voxlib.recordings.custody import (
+    DENOISED_MARK,
+    FORMAT_VERSION,
+    PROCESSED_MARK,
+    Conversion,
+    Steps,
+    follow,
+    log_path,
+)
 from voxlib.recordings.model import WIDE, Samples, Speech
 from voxlib.recordings.spans import merge
 
-FORMAT_VERSION = 1
-_LOG_KEYS = {"format_version", "made", "input", "settings", "steps", "output", "versions"}
-
-
-@dataclass(frozen=True)
-class Steps:
-    """The arguments of `process` that say what to do, as the log keeps them."""
-
-    channel: int | None
-    start: float | None
-    end: float | None
-    hum: float | None
-    denoise: bool
-    low: float | None
-    high: float | None
-    simulate: str | None
-    rate: int | None
-    raw_rate: int | None
-    raw_encoding: str | None
-
-
-def log_path(out: Path) -> Path:
-    return out.with_suffix(".log.json")
+_KEYS_OF_VERSION_1 = {"format_version", "made", "input", "settings", "steps", "output", "versions"}
+_LOG_KEYS = (_KEYS_OF_VERSION_1, {"format_version", *Conversion.model_fields, "earlier"})
+#: FFmpeg's names for the codecs that a simulation takes from libsndfile.
+_CODEC_NAMES = {"GSM610": "gsm", "ALAW": "pcm_alaw", "ULAW": "pcm_mulaw"}
 
 
 def process(
@@ -71,7 +61,8 @@ def process(
         start: where the copy starts, in seconds.
         end: where the copy ends, in seconds.
         hum: the mains frequency to remove, 50 or 60 Hz.
-        denoise: whether to subtract steady noise. This alters the voice, so use it for listening only.
+        denoise: whether to subtract steady noise. This alters the voice, so use it for listening only: a
+            denoised recording gets no likelihood ratio.
         low: the lower edge of a band-pass filter, in Hz.
         high: its upper edge, in Hz.
         simulate: the name of a simulated condition, such as `call`.
@@ -81,7 +72,7 @@ def process(
 
     Returns:
         The log, with the keys `input`, `settings`, `steps`, `output` and `versions`. It holds the SHA-256
-        of both files.
+        of both files. If `process` made the recording too, `earlier` holds the conversions before this one.
 
     Raises:
         InputError: the audio cannot be read, a value is out of range, or `out` is some other file.
@@ -98,19 +89,27 @@ def process(
     read = read_audio(audio, channel=channel, start=start, end=end, raw=RawFormat(raw_encoding, raw_rate))
     source, rate = read.source, rate or read.rate
     samples, done = _apply(read, steps, rate)
+    lowered = 0.0
     if (peak := float(max(samples.max(initial=0), -samples.min(initial=0)))) > 1:
         samples *= np.float32(0.99 / peak)
-        done.append(f"Lowered the level by {20 * np.log10(peak / 0.99):.2f} dB, so that nothing clips.")
+        lowered = round(20 * float(np.log10(peak / 0.99)), 2)
+        done.append(f"Lowered the level by {lowered:.2f} dB, so that nothing clips.")
     deep = source.codec in LOSSLESS_CODECS or any(size in source.codec for size in ("24", "32", "64"))
     bits = 24 if deep else 16
+    digest = sha256(audio)
+    earlier = follow(audio, digest).history
+    mark = DENOISED_MARK if denoise or earlier.denoised else PROCESSED_MARK
     with atomic(log_path(out)) as log_file, atomic(out) as wav_file:
-        _write_wav(wav_file, samples, rate, bits)
+        _write_wav(wav_file, samples, rate, bits, mark)
         log = {
             "format_version": FORMAT_VERSION,
             "made": datetime.now(UTC).isoformat(timespec="seconds"),
-            "input": {"path": str(audio), "sha256": sha256(audio), **asdict(source)},
+            "folder": str(Path.cwd()),
+            "input": {"path": str(audio), "sha256": digest, **asdict(source)},
             "settings": asdict(steps),
             "steps": done,
+            "lowered": lowered,
+            "simulated_codec": simulate and _codec_of(simulate),
             "output": {
                 "path": str(out),
                 "sha256": sha256(wav_file),
@@ -119,6 +118,7 @@ def process(
                 "duration": len(samples) / rate,
             },
             "versions": versions(),
+            "earlier": earlier.model_dump(mode="json"),
         }
         log_file.write_text(json.dumps(log, indent=2) + "\n", encoding="utf-8")
     return log
@@ -150,7 +150,7 @@ def _logged_output(path: Path) -> dict[str, Any]:
         log = read_json(path)
     except InputError:
         return {}
-    return log["output"] if log.keys() == _LOG_KEYS and isinstance(log["output"], dict) else {}
+    return log["output"] if log.keys() in _LOG_KEYS and isinstance(log["output"], dict) else {}
 
 
 def _check_steps(steps: Steps) -> None:
@@ -209,11 +209,19 @@ def _apply(read: Audio, steps: Steps, to: int) -> tuple[Samples, list[str]]:
     return samples, done
 
 
-def _write_wav(path: Path, samples: Samples, rate: int, bits: int) -> None:
+def _codec_of(condition: str) -> str | None:
+    from voxlib.recordings.simulation import CONDITIONS
+
+    codec = CONDITIONS[condition].codec
+    return codec and _CODEC_NAMES.get(codec, codec)
+
+
+def _write_wav(path: Path, samples: Samples, rate: int, bits: int, comment: str) -> None:
     """Rounding is done here, so that samples that no step changed keep their exact values."""
     full, block = 2 ** (bits - 1), 1 << 20
     try:
         with soundfile.SoundFile(path, "w", rate, 1, f"PCM_{bits}", format="WAV") as wav:
+            wav.comment = comment
             for first in range(0, len(samples), block):
                 steps = np.clip(np.rint(samples[first : first + block] * full), -full, full - 1)
                 wav.write(steps.astype(np.int32) << (32 - bits))

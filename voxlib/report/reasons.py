@@ -22,6 +22,15 @@ _WORDS: dict[str, str] = {
         + _OTHER_OCCASION
         + " If they do come from two occasions, give their sessions different names."
     ),
+    Code.DENOISED: (
+        "Noise was subtracted from {recording} (denoising). That alters the voice, and the validation does "
+        "not show what it does to a likelihood ratio. Compare the original, {original}, or convert it again "
+        "without --denoise."
+    ),
+    Code.PERHAPS_DENOISED: (
+        "The history of {recording} cannot be followed, and there are signs that noise was subtracted from "
+        "it (denoising), which alters the voice. Convert the original again without --denoise, to a new name."
+    ),
     Code.TOO_LITTLE_SPEECH: (
         "{recording} holds next to no speech: {seconds:.1f} s, where {least:g} s is the least. Check the "
         "channel, the turn and the stretch."
@@ -121,6 +130,7 @@ _ADVICE: dict[str, str] = {
 _LOSSES = {
     "copies": "Recordings that are copies of others",
     "several_voices": "Recordings with several voices and no chosen turn",
+    "denoised": "Denoised recordings",
     "without_session": "Recordings without a session",
     "namesakes": "Speakers with the name of a speaker of the case",
 }
