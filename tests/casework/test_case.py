@@ -13,6 +13,7 @@ import voxlib
 from validation.files.differences import StoredRun
 from validation.files.runs import read_audit
 from validation.files.toml_files import read_toml
+from voxlib.acoustics.network import Network
 from voxlib.commands.case import TEMPLATE, Case
 
 SAVED = Path(__file__).with_name("data") / "case-v1"
@@ -122,7 +123,7 @@ def test_a_rerun_keeps_to_its_systems_and_says_what_changed(case, monkeypatch, s
     first = run(case)
     assert "neural" in first.selection.absent
 
-    network = (shared / "models/campplus.onnx", "a" * 64)
+    network = Network(shared / "models/campplus.onnx", "a" * 64)
     monkeypatch.setattr("voxlib.population.selection.find_model", lambda *_: network)
     (case / "case.toml").write_text(SMALL.replace("end = 3", "end = 2", 1), encoding="utf-8")
     second = run(case)

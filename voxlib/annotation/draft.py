@@ -8,6 +8,7 @@ import numpy as np
 import tgt
 
 from validation.errors import InputError
+from voxlib.acoustics.network import Network
 from voxlib.acoustics.voices import tell_voices
 from voxlib.annotation.alignment import Alignment, align
 from voxlib.annotation.layout import COMMENTS_TIER, lay_out
@@ -35,7 +36,7 @@ class DraftOptions:
     #: The number of voices to tell apart, or None to keep the turns that the recording has.
     speakers: int | Literal["auto"] | None = None
     #: The speaker network's file and its SHA-256.
-    network: tuple[Path, str] | None = None
+    network: Network | None = None
 
 
 @dataclass(frozen=True)

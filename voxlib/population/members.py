@@ -9,10 +9,11 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
+from voxlib.acoustics.network import Network
 from voxlib.population.copies import Copy, copies_among
 from voxlib.population.reasons import Code, RefusedError
 from voxlib.population.settings import PopulationSource
-from voxlib.population.summary import LEAST_SPEECH, Network, RecordingSummary, summarise
+from voxlib.population.summary import LEAST_SPEECH, RecordingSummary, summarise
 from voxlib.recordings.choices import fold
 from voxlib.recordings.manifests.manifest import read_manifest
 from voxlib.recordings.model import Band, Recording

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from validation.errors import InputError
+from voxlib.acoustics.network import Network
 from voxlib.population.reasons import Code, Reason
 from voxlib.population.settings import Settings
-from voxlib.population.summary import Network
 from voxlib.systems.network_file import HOW_TO_GET, find_model
 from voxlib.systems.protocol import System
 from voxlib.systems.registry import SYSTEMS

@@ -4,13 +4,13 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from validation.errors import InputError
+from voxlib.acoustics.network import Network as Network
 from voxlib.acoustics.voices import Voices, tell_voices
 from voxlib.cache import Arrays, key
 from voxlib.recordings.custody import Custody, follow
@@ -27,8 +27,6 @@ from voxlib.runner import Runner
 
 #: With fewer seconds of speech, a recording is not weighed against a population.
 LEAST_SPEECH = 2.0
-#: The speaker network's file and its SHA-256.
-Network = tuple[Path, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +81,7 @@ def summarise(
     Raises one `InputError` that names all that cannot be read.
     """
     identities = {recording: identity(recording) for recording in dict.fromkeys(recordings)}
-    keys = [key("summary", identities[one], network and network[1], prints) for one in recordings]
+    keys = [key("summary", identities[one], network and network.sha256, prints) for one in recordings]
     look = partial(_look, network=network, prints=prints)
     looks = read_each(look, recordings, keys, runner, task="Reading recordings")
     return [_summary(one, identities[one], arrays) for one, arrays in zip(recordings, looks, strict=True)]

@@ -58,6 +58,8 @@ class Recording:
         extra: the manifest's other columns.
         shared: the (start, end) in seconds of each sound that is left out because the other side of a
             comparison holds it too. A comparison finds these by itself.
+        pitch_floor: the lowest F0 in Hz for this recording, in place of the one in the settings.
+        pitch_ceiling: likewise the highest.
 
     Examples:
         >>> from pathlib import Path
@@ -82,6 +84,8 @@ class Recording:
     one_speaker: bool = False
     extra: Mapping[str, str] = field(default_factory=dict, compare=False)
     shared: tuple[tuple[float, float], ...] = ()
+    pitch_floor: float | None = None
+    pitch_ceiling: float | None = None
 
 
 class Exclusion(StrEnum):
@@ -131,6 +135,8 @@ class Speech:
     vowels: tuple[Vowel, ...] = ()
     #: The times within the spans in which nobody speaks.
     pauses: Spans = field(default_factory=lambda: merge([]))
+    #: The pitch floor and ceiling in Hz that the examiner set for this recording.
+    pitch_limits: tuple[float | None, float | None] = (None, None)
 
     @property
     def spoken(self) -> Spans:

@@ -45,7 +45,8 @@ def load(recording: Recording, *, marks: bool = True) -> LoadedRecording:
     duration = audio.source.duration
     found = read_marks(recording, duration) if marks else Marks(stretch_of(recording, duration))
     recorded = subtract(found.spans, merge(audio.source.gaps))
-    speech = Speech(audio.samples, WIDE, recorded, audio.offset, found.vowels)
+    limits = (recording.pitch_floor, recording.pitch_ceiling)
+    speech = Speech(audio.samples, WIDE, recorded, audio.offset, found.vowels, pitch_limits=limits)
     check_agreement(speech, found, recording.audio)
     _remove_offset(speech)
     activity = find_activity(speech, found.speech)
@@ -112,6 +113,7 @@ def identity(recording: Recording) -> dict[str, object]:
         "start": None if recording.start is None else float(recording.start),
         "end": None if recording.end is None else float(recording.end),
         "shared": recording.shared,
+        "pitch_limits": (recording.pitch_floor, recording.pitch_ceiling),
     }
 
 

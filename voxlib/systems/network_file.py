@@ -9,6 +9,7 @@ import platformdirs
 
 from validation.errors import InputError
 from validation.files.disk import atomic, sha256
+from voxlib.acoustics.network import Network
 
 #: CAM++ by 3D-Speaker (Apache-2.0), exported to ONNX.
 REPOSITORY = "csukuangfj/speaker-embedding-models"
@@ -73,7 +74,7 @@ def _download(folder: Path) -> Path:
         ) from error
 
 
-def find_model(named: Path | None, expected: str | None) -> tuple[Path, str] | None:
+def find_model(named: Path | None, expected: str | None) -> Network | None:
     """The named or else the fetched network with its hash, which must be the `expected` one; or None."""
     path = named or fetched_path()
     if named is None and not path.is_file():
@@ -85,7 +86,7 @@ def find_model(named: Path | None, expected: str | None) -> tuple[Path, str] | N
             f"{path}: has the SHA-256 {found}, but the network should have {expected}. Name the right file "
             "with --model, fetch it again, or change model_sha256 to accept another network."
         )
-    return path, found
+    return Network(path, found)
 
 
 def _check_runtime() -> None:
