@@ -14,6 +14,7 @@ from voxlib.casework.tempo import LEAST_PAUSE, tempo
 from voxlib.population.summary import RecordingSummary
 from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
+from voxlib.report.custody import custody_blocks
 from voxlib.report.inspection import VOICES_METHODS
 from voxlib.report.review import MEANINGS
 from voxlib.report.sound_pictures import display_blocks
@@ -36,6 +37,7 @@ def exhibit_blocks(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
         yield Facts({name: value for name, value in _facts(exhibit).items() if value})
         if warnings := exhibit.summary.quality.warnings:
             yield Bullets(warnings)
+        yield from custody_blocks(exhibit.summary)
     yield Text(
         "For each recording, the folder 'speech' beside this report holds a WAV file of exactly the speech "
         "that was used, and a TextGrid that says what was left out and why.",
@@ -70,6 +72,10 @@ def _facts(exhibit: Exhibit) -> dict[str, str]:
         "Speech": (
             f"{quality.net_speech:.1f} s{noise}, up to {quality.bandwidth:.0f} Hz "
             f"({quality.band.name} band), {quality.clipping:.2%} clipped"
+        ),
+        "Pitch floor set by the examiner": f"{recording.pitch_floor:g} Hz" if recording.pitch_floor else "",
+        "Pitch ceiling set by the examiner": (
+            f"{recording.pitch_ceiling:g} Hz" if recording.pitch_ceiling else ""
         ),
         "Voices": _voices(exhibit.summary),
         "Sounds left out": ", ".join(f"{kind} {time:.1f} s" for kind, time in exhibit.summary.sounds.items()),

@@ -14,6 +14,7 @@ from voxlib.recordings.quality import NOISY, SPEECH_NEEDED, SPEECH_NEEDED_IN_NOI
 from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
 from voxlib.report.comparison import Comparison, Finding
 from voxlib.report.controls import control_verdict
+from voxlib.report.custody import alterations
 from voxlib.report.lists import listed
 from voxlib.report.reasons import words_for
 from voxlib.report.validation import caveats
@@ -35,7 +36,7 @@ def limitations(comparison: Comparison, *, advice: bool = True) -> list[str]:
     """Each limitation once, the gravest first. `advice` adds how to get a system that did not run."""
     findings = [finding for finding in comparison.findings if not finding.unsuitable]
     used = {one.key: one for each in findings for one in each.question.recordings}
-    found = [text for one in used.values() for text in _voices(one)]
+    found = altered(comparison) + [text for one in used.values() for text in _voices(one)]
     if any(each.validation and not _uses_network(each.validation) for each in findings):
         found.append(_WITHOUT_NETWORK)
     found += [control_verdict(each) for each in findings if comparison.controls]
@@ -48,6 +49,12 @@ def limitations(comparison: Comparison, *, advice: bool = True) -> list[str]:
     for finding in findings:
         found += _mismatch(finding, finding.validation) if finding.validation else []
     return list(dict.fromkeys(found))
+
+
+def altered(comparison: Comparison) -> list[str]:
+    """Each step that altered the sound of a recording or a control, even of one that was not compared."""
+    own = (one for question in comparison.questions for one in question.recordings)
+    return alterations([*own, *comparison.controls])
 
 
 def _uses_network(validation: PopulationModel) -> bool:

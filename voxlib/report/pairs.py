@@ -7,6 +7,7 @@ from validation.report.findings import assessment_blocks, verdict_blocks
 from validation.weighing import FUSED
 from voxlib.report.comparison import Comparison, Finding
 from voxlib.report.conditions import conditions_words
+from voxlib.report.custody import alterations
 from voxlib.report.front import interval_of
 from voxlib.report.limitations import shared_sound
 from voxlib.report.reasons import words_for
@@ -93,8 +94,9 @@ def _pairs(comparison: Comparison) -> pd.DataFrame:
 
 
 def _note(finding: Finding) -> str:
+    recordings = finding.question.recordings
     note = _AT_EDGE if finding.at_edge else words_for(finding.outcomes[FUSED].reason)
-    return " ".join([note, *shared_sound(finding.question.recordings)]).strip()
+    return " ".join([note, *alterations(recordings), *shared_sound(recordings)]).strip()
 
 
 def _validations(comparison: Comparison) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 from voxlib.population.members import Member, Population, Unused
 from voxlib.population.model import PopulationModel
 from voxlib.population.summary import LEAST_SPEECH
+from voxlib.report.custody import population_alterations
 from voxlib.report.lists import listed
 
 
@@ -26,6 +27,7 @@ def population_caveats(population: Population) -> list[str]:
         Unused.SEVERAL_VOICES: "recordings that seem to hold several voices",
         Unused.COPY: "recordings that are copies of others",
         Unused.NO_SESSION: "recordings with no declared session",
+        Unused.DENOISED: "denoised recordings",
     }
     for reason, what in reasons.items():
         if names := [member.summary.name for member in population.unused(reason)]:
@@ -36,7 +38,7 @@ def population_caveats(population: Population) -> list[str]:
             "These recordings of the population share audio with another session of their speaker, so the "
             f"two sessions count as one: {listed(names)}."
         )
-    return found
+    return [*found, *population_alterations(population)]
 
 
 def left_out_of(validation: PopulationModel) -> pd.DataFrame:
@@ -62,6 +64,7 @@ def _reason(member: Member) -> str:
         Unused.TOO_LITTLE_SPEECH: f"under {LEAST_SPEECH:g} s of speech",
         Unused.SEVERAL_VOICES: f"several voices ({member.summary.voices.count}), and no chosen turn",
         Unused.NO_SESSION: "no declared session",
+        Unused.DENOISED: "denoised by voxlib process",
         None: f"in neither side's conditions ({member.summary.quality.band.name} band)",
     }[member.unused]
 

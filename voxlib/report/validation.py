@@ -17,7 +17,6 @@ from voxlib.recordings.simulation import SHARED_ROOMS
 from voxlib.report.conditions import conditions_words
 from voxlib.report.population import left_out_of, members_table, population_caveats
 from voxlib.report.reasons import words_for
-from voxlib.systems.registry import SYSTEMS
 
 _MOST_LEFT_OUT = 30
 SYNTHETIC = "The voices are synthetic. This is a demonstration and is evidence of nothing."
@@ -162,7 +161,7 @@ def method_blocks(*parts: PopulationModel) -> list[Block]:
     if settings.calibration == "density":
         table = table.drop(columns=["lower_bound", "upper_bound"])
     return [
-        Bullets([f"{name}: {SYSTEMS[name].summary}" for name in validation.systems]),
+        Bullets([f"{name}: {system.summary}" for name, system in validation.systems.items()]),
         Text(
             f"The speakers were dealt into {settings.folds} folds (seed {settings.seed}). Each trial was "
             "scored, calibrated, fused and bounded by fits to the folds that hold neither of its speakers. "
@@ -199,8 +198,10 @@ def limits(validation: PopulationModel) -> list[str]:
 def settings_blocks(settings: Settings) -> list[Block]:
     values = settings.model_dump(mode="json")
     values |= {f"acoustics.{name}": value for name, value in values.pop("acoustics").items()}
-    values |= {name: path.name for name in ("model", "verbal_scale") if (path := getattr(settings, name))}
-    values["systems"] = ", ".join(settings.systems or ())
+    for name in ("model", "verbal_scale"):
+        if paths := getattr(settings, name):
+            values[name] = [path.name for path in (paths if isinstance(paths, tuple) else [paths])]
+    values |= {name: ", ".join(map(str, value)) for name, value in values.items() if isinstance(value, list)}
     rows = [(name, "default" if value is None else str(value)) for name, value in values.items()]
     return [
         Table("Settings", pd.DataFrame(rows, columns=["Setting", "Value"])),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,9 @@ class StatisticsSystem(System):
         >>> (scores > 0).tolist()
         [[True, False]]
     """
+
+    #: A name for each statistic. With them, a report shows which statistics the LR rests on.
+    statistic_names: ClassVar[tuple[str, ...]] = ()
 
     def fit(self, training: Training) -> Arrays:
         sides = {"questioned": _rows(training.questioned), "known": _rows(training.known)}
