@@ -16,7 +16,18 @@ from validation.reasons import NoInterval
 #: From this Cllr up, LRs count as no better than chance, which alone takes a useless system this far.
 CHANCE_CLLR = 0.95
 _MOST_DURATIONS = 8
+_ROUNDING = 1e-9  # Log10 LRs that differ by less are equal.
 _MANY_TRIALS = 200_000  # Above this, the bootstrap draws 200 resamples instead of 1,000.
+
+
+@dataclass(frozen=True)
+class Frequency:
+    """How many trials of each kind gave an LR of some strength, and how many there are in all."""
+
+    same: int
+    same_total: int
+    different: int
+    different_total: int
 
 
 @dataclass(frozen=True)
@@ -76,17 +87,32 @@ class Performance:
         """The parametric 95% interval of an LR, pooled over the groups of both kinds."""
         if "group" not in self.trials:
             return Interval(None, NoInterval.NOT_GROUPED)
-        return parametric_interval(self._repeated, self.trials["group"])
+        return parametric_interval(self._before_bounding, self.trials["group"])
 
     @cached_property
     def local(self) -> LocalPrecision:
         if "group" not in self.trials:
             return LocalPrecision(np.empty(0), np.empty(0), self.interval.reason)
-        return LocalPrecision.fit(self._repeated, self.trials["group"], self.same)
+        return LocalPrecision.fit(self._before_bounding, self.trials["group"], self.same)
 
     @property
-    def _repeated(self) -> Floats:
+    def _before_bounding(self) -> Floats:
         return self.log10_lr if self.unbounded is None else self.unbounded
+
+    def as_strong(self, log10_lr: float) -> Frequency:
+        """Count the trials with this LR or more or, if it is below 1, with this LR or less.
+
+        They are counted before bounding. Each fold has bounds of its own, often a little narrower than a
+        case's, so hardly a bounded trial would reach a case that is at its bound.
+        """
+        direction = -1 if log10_lr < 0 else 1
+        reached = direction * (self._before_bounding - log10_lr) >= -_ROUNDING
+        return Frequency(
+            same=int(reached[self.same].sum()),
+            same_total=int(self.same.sum()),
+            different=int(reached[~self.same].sum()),
+            different_total=int((~self.same).sum()),
+        )
 
     def by_duration(self) -> list["Performance"]:
         """The trials of each questioned duration, or of each quartile if there are many."""

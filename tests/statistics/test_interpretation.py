@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,8 +10,9 @@ from scipy.stats import norm
 from validation.density import Normal, density_log10_lr, pool_target
 from validation.errors import InputError, UnsuitableError
 from validation.interpretation import OwnScores, interpret
+from validation.performance import Performance
 from validation.report.densities import density_chart, odds_table, score_table
-from validation.report.statement import court_statement, round_lr
+from validation.report.statement import court_statement, frequency_sentence, round_lr
 from validation.report.verbal import DEFAULT_SCALE, read_scale
 
 TARGETS, OTHERS = [2.0, 4.0, 6.0], [-6.0, -3.0, 0.0]
@@ -106,11 +108,57 @@ def test_statements_that_need_a_qualification():
     assert "about as probable" in court_statement(0.01, 1).finding
     assert "No 95% interval can be given: too few." in court_statement(1, None, reason="too few").text
     bounds = (-1.5, math.log10(69))
-    found = court_statement(bounds[1], 1.5, unbounded=2.5, bounds=bounds)
-    assert (found.lr, found.at_bound) == ("69", True)
-    assert "from about 10 to 69 (the bound)" in found.text
-    assert "all of it lies beyond" in court_statement(-1.5, 1, unbounded=-7, bounds=bounds).text
-    assert not court_statement(1, 1, unbounded=1, bounds=bounds).at_bound
+    found = court_statement(1.5, 0.5, unbounded=1.5, bounds=bounds)
+    assert (found.at_bound, found.interval) == (False, (1, bounds[1]))
+    assert "from about 10 to 69 (the bound)" in found.precision
+    assert "above 69 (in favour of the same speaker) or below 1/31 (in favour of different" in found.limits
+    assert "at the" not in found.limits
+
+
+@pytest.mark.parametrize(
+    ("log10_lr", "unbounded", "said"),
+    [
+        (math.log10(69), 2.5, "at the upper bound: 69 is"),
+        (math.log10(69), 9, "at the upper bound: 69 is"),
+        (-1.5, -1.6, "at the lower bound: 1/31 is"),
+        (-1.5, -7, "at the lower bound: 1/31 is"),
+    ],
+)
+def test_a_result_at_a_bound_has_no_interval(log10_lr, unbounded, said):
+    found = court_statement(log10_lr, 1.5, unbounded=unbounded, bounds=(-1.5, math.log10(69)))
+    assert (found.at_bound, found.interval, found.ends) == (True, None, ())
+    assert said in found.text and "above 69" in found.text and "below 1/31" in found.text
+    assert "95%" not in found.text
+
+
+def test_support_is_not_taken_back_by_an_interval_that_includes_1():
+    text = court_statement(1.2, 1.9).text
+    assert "moderate support" in text and "varies between recordings" in text
+    assert "reliably" not in text
+
+
+def test_a_laboratory_can_have_the_change_of_belief_explained(tmp_path):
+    path, text = tmp_path / "scale.toml", DEFAULT_SCALE.read_text(encoding="utf-8")
+    path.write_text(text.replace("explain_belief = false", "explain_belief = true"), encoding="utf-8")
+    same, different, neither = (court_statement(one, 1, scale=read_scale(path)) for one in (2, -1.52, 0.01))
+    assert same.text.startswith(f"{same.finding} Whatever you believed before")
+    assert "by about 100 in favour of the known speaker" in same.belief
+    assert "by about 30 in favour of another speaker" in different.belief
+    assert "should not change" in neither.belief
+    path.write_text(text.replace("explain_belief = false", ""), encoding="utf-8")
+    assert "believed" not in court_statement(2, 1, scale=read_scale(path)).text + court_statement(2, 1).text
+
+
+def test_how_often_the_validation_gave_an_lr_as_strong():
+    unbounded = np.array([3, 1.4, math.log10(20), 0.5, -1.1, 2, 1.2, -0.9, -1, -4, -6])
+    trials = {"log10_lr_unbounded": unbounded, "log10_lr": unbounded.clip(-1.2, 1.2)}
+    performance = Performance(pd.DataFrame({**trials, "same_speaker": np.arange(11) < 5}))
+    above, below, neither = (
+        frequency_sentence(court_statement(one, 1), performance) for one in (1.33, -1, 0)
+    )
+    assert "20 or more was found in 3 of 5 same-speaker pairs, and in 1 of 6 different-speaker" in above
+    assert "1/10 or less was found in 3 of 6 different-speaker pairs, and in 1 of 5 same-speaker" in below
+    assert neither == ""
 
 
 @given(st.floats(-7, 7), st.sampled_from([None, 0.1, 2]), st.floats(0, 0.2))

@@ -1,13 +1,13 @@
 """A likelihood ratio in words for a court: how probable the findings are, never a proposition."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from gettext import gettext as _
 
 from validation.errors import InputError
+from validation.performance import Performance
 from validation.report.verbal import NEUTRAL, Scale, read_scale
 
-_SAME = "the questioned speaker is the known speaker"
-_DIFFERENT = "the questioned speaker is another speaker from the relevant population"
 _MOST = 300  # Log10 LRs beyond this have no floating-point LR.
 
 
@@ -15,30 +15,45 @@ _MOST = 300  # Log10 LRs beyond this have no floating-point LR.
 class Statement:
     """A likelihood ratio in words. Make one with `court_statement`, and read all of it from `text`.
 
+    A field of sentences is empty where it does not apply.
+
     Attributes:
         lr: the LR as it is written, such as "100" or "1/30".
+        times: the LR or its inverse, whichever is at least 1, as it is written.
         rounded_log10_lr: the log10 of that rounded LR.
-        interval: the ends of the 95% interval in log10 LR, within the bounds, or None.
+        interval: the ends of the 95% interval in log10 LR, within the bounds. A result at a bound has None.
+        ends: the interval's ends as the text writes them, or empty if there is no interval.
         at_bound: whether a bound is reported in place of the calculated value.
         verbal: the words of the verbal scale.
         finding: the result itself.
-        qualifications: the sentences on its limit, its precision and how to use it.
-        ends: the interval's ends as the text writes them, or empty if it has none within the bounds.
+        belief: how the result should change a belief, if the verbal scale asks for that sentence.
+        precision: how far the LR varies between recordings.
+        limits: both bounds, and whether the result is at one.
+        caution: what a likelihood ratio is not.
 
     Examples:
         >>> statement = court_statement(-1.5, 1.0)
-        >>> statement.lr, statement.interval
-        ('1/30', (-2.5, -0.5))
+        >>> statement.lr, statement.times, statement.interval
+        ('1/30', '30', (-2.5, -0.5))
     """
 
     lr: str
+    times: str
     rounded_log10_lr: float
     interval: tuple[float, float] | None
+    ends: tuple[str, ...]
     at_bound: bool
     verbal: str
     finding: str
-    qualifications: tuple[str, ...]
-    ends: tuple[str, ...] = ()
+    belief: str
+    precision: str
+    limits: str
+    caution: str
+
+    @property
+    def qualifications(self) -> tuple[str, ...]:
+        """The sentences that follow the finding."""
+        return tuple(filter(None, (self.belief, self.precision, self.limits, self.caution)))
 
     @property
     def text(self) -> str:
@@ -118,8 +133,8 @@ def court_statement(
     Args:
         log10_lr: the bounded log10 likelihood ratio.
         half_width: the half-width of its 95% interval in log10 LR, or None.
-        unbounded: the log10 LR before bounding. The interval lies around it, and is cut at the bounds.
-        bounds: the lowest and the highest log10 LR that the validation supports.
+        unbounded: the log10 LR before bounding. If it differs, the result is at a bound and has no interval.
+        bounds: the lowest and the highest log10 LR that the validation supports. The interval is cut there.
         scale: the verbal scale. By default, the one that is shipped.
         reason: why there is no interval, if `half_width` is None.
 
@@ -144,51 +159,145 @@ def court_statement(
         raise InputError(f"The log10 LR {log10_lr} lies outside its bounds, {lower} to {upper}.")
     at_bound = log10_lr in (lower, upper)
     times = _times(log10_lr, half_width, abs(upper if log10_lr > 0 else lower), scale)
-    lr, verbal = _written(times, log10_lr), scale.phrase(log10_lr)
-    likelier, other = (_SAME, _DIFFERENT) if log10_lr >= 0 else (_DIFFERENT, _SAME)
-    if times == 1:
-        comparison = f"about as probable if {_SAME} as if {_DIFFERENT}"
-    else:
-        comparison = f"about {_written(times, 1)} times as probable if {likelier} as they are if {other}"
-    finding = f"The findings are {comparison} (likelihood ratio {lr}). They give {verbal}."
-
-    notes, interval, ends = [], None, []
-    if at_bound:
-        notes.append(
-            "This result is at the bound: the validation data cannot support a stronger one in this "
-            "direction, so the bound is reported in place of the calculated value."
-        )
-    if lower == upper:
-        reason, half_width = "the validation data support no likelihood ratio other than 1", None
-    if half_width is None or math.isnan(half_width):
-        notes.append(f"No 95% interval can be given{': ' + reason.rstrip('.') if reason else ''}.")
-    else:
-        low, high = (min(max(centre + side * half_width, lower), upper) for side in (-1, 1))
-        interval = (low, high)
-        ends = [
-            f"{round_lr(end, bounds=(lower, upper), scale=scale)} (the bound)"
-            if end in (lower, upper)
-            else _end(end)
-            for end in interval
-        ]
-        notes.append(_precision(low, high, ends, half_width))
-    notes.append(
-        "A likelihood ratio is not the probability that either proposition is true. That also depends on "
-        "the other evidence, which is for the court to weigh."
-    )
     rounded = math.copysign(math.log10(times), log10_lr)
-    written_ends = tuple(ends) if interval and interval[0] < interval[1] else ()
-    return Statement(lr, rounded, interval, at_bound, verbal, finding, tuple(notes), written_ends)
+    lr, written_times, verbal = _written(times, log10_lr), _written(times, 1), scale.phrase(log10_lr)
+    written_bounds = {
+        bound: round_lr(bound, bounds=(lower, upper), scale=scale)
+        for bound in (lower, upper)
+        if math.isfinite(bound)
+    }
 
-
-def _precision(low: float, high: float, ends: list[str], half_width: float) -> str:
-    opening = "Other recordings of the same speakers would give a somewhat different value."
-    if low == high:
-        return (
-            f"{opening} Before bounding, the 95% interval reaches a factor of about {_end(half_width)} "
-            "either way, and all of it lies beyond the bounds."
+    interval = None
+    ends: tuple[str, ...] = ()
+    if at_bound:
+        precision = ""
+    elif half_width is None or math.isnan(half_width):
+        precision = _no_interval(reason)
+    else:
+        interval = (max(log10_lr - half_width, lower), min(log10_lr + half_width, upper))
+        ends = tuple(
+            _("{lr} (the bound)").format(lr=written_bounds[end]) if end in written_bounds else _end(end)
+            for end in interval
         )
-    text = f"{opening} The 95% interval for the likelihood ratio runs from about {ends[0]} to {ends[1]}."
-    if low <= 0 <= high:
-        text += " It includes 1, so the findings do not reliably favour either proposition."
-    return text
+        precision = _precision(interval, ends)
+    limits = [_bounds(written_bounds.get(lower), written_bounds.get(upper))]
+    if at_bound:
+        limits.append(_at_bound(log10_lr == upper).format(lr=lr))
+    return Statement(
+        lr=lr,
+        times=written_times,
+        rounded_log10_lr=rounded,
+        interval=interval,
+        ends=ends,
+        at_bound=at_bound,
+        verbal=verbal,
+        finding=_finding(rounded).format(times=written_times, lr=lr, support=verbal),
+        belief=_belief(rounded).format(times=written_times) if scale.explain_belief else "",
+        precision=precision,
+        limits=" ".join(limits),
+        caution=_(
+            "A likelihood ratio is not the probability that either proposition is true. That also depends "
+            "on the other evidence, which is for the court to weigh."
+        ),
+    )
+
+
+def frequency_sentence(statement: Statement, performance: Performance) -> str:
+    """How often the validation gave an LR as strong as the stated one. An LR of 1 gets no sentence."""
+    if statement.rounded_log10_lr == 0:
+        return ""
+    if statement.rounded_log10_lr > 0:
+        sentence = _(
+            "In the validation, a likelihood ratio of {lr} or more was found in {same} of {same_total} "
+            "same-speaker pairs, and in {different} of {different_total} different-speaker pairs."
+        )
+    else:
+        sentence = _(
+            "In the validation, a likelihood ratio of {lr} or less was found in {different} of "
+            "{different_total} different-speaker pairs, and in {same} of {same_total} same-speaker pairs."
+        )
+    counts = asdict(performance.as_strong(statement.rounded_log10_lr))
+    return sentence.format(lr=statement.lr, **{name: f"{count:,}" for name, count in counts.items()})
+
+
+def _finding(log10_lr: float) -> str:
+    if log10_lr > 0:
+        return _(
+            "The findings are about {times} times as probable if the questioned speaker is the known speaker "
+            "as they are if the questioned speaker is another speaker from the relevant population "
+            "(likelihood ratio {lr}). They give {support}."
+        )
+    if log10_lr < 0:
+        return _(
+            "The findings are about {times} times as probable if the questioned speaker is another speaker "
+            "from the relevant population as they are if the questioned speaker is the known speaker "
+            "(likelihood ratio {lr}). They give {support}."
+        )
+    return _(
+        "The findings are about as probable if the questioned speaker is the known speaker as if the "
+        "questioned speaker is another speaker from the relevant population (likelihood ratio {lr}). They "
+        "give {support}."
+    )
+
+
+def _belief(log10_lr: float) -> str:
+    """After Morrison et al. (2010). It speaks of odds, because an LR multiplies no probability."""
+    if log10_lr > 0:
+        return _(
+            "Whatever you believed before, these findings should multiply your odds by about {times} in "
+            "favour of the known speaker, and against another speaker from the relevant population."
+        )
+    if log10_lr < 0:
+        return _(
+            "Whatever you believed before, these findings should multiply your odds by about {times} in "
+            "favour of another speaker from the relevant population, and against the known speaker."
+        )
+    return _("Whatever you believed before about who is speaking, these findings should not change it.")
+
+
+def _precision(interval: tuple[float, float], ends: tuple[str, ...]) -> str:
+    """The interval is of the mean over recordings. One further recording would scatter more widely."""
+    variation = _(
+        "The likelihood ratio varies between recordings of the same speakers. The 95% interval for its "
+        "typical value over many such recordings runs from about {low} to {high}."
+    ).format(low=ends[0], high=ends[1])
+    if not interval[0] < 0 < interval[1]:
+        return variation
+    both_ways = _(
+        "It includes 1, so other recordings might point the other way. The reported ratio already allows "
+        "for variation between recordings."
+    )
+    return f"{variation} {both_ways}"
+
+
+def _no_interval(reason: str) -> str:
+    if not reason:
+        return _("No 95% interval can be given.")
+    return _("No 95% interval can be given: {reason}.").format(reason=_(reason).rstrip("."))
+
+
+def _bounds(lower: str | None, upper: str | None) -> str:
+    if lower and upper:
+        sentence = _(
+            "The data cannot support a ratio above {upper} (in favour of the same speaker) or below {lower} "
+            "(in favour of different speakers), so no result is reported beyond these bounds."
+        )
+    elif upper:
+        sentence = _("The data cannot support a ratio above {upper} (in favour of the same speaker).")
+    elif lower:
+        sentence = _("The data cannot support a ratio below {lower} (in favour of different speakers).")
+    else:
+        return ""
+    return sentence.format(lower=lower, upper=upper)
+
+
+def _at_bound(upper: bool) -> str:
+    if upper:
+        return _(
+            "This result is at the upper bound: {lr} is reported in place of a higher calculated value, and "
+            "it has no interval."
+        )
+    return _(
+        "This result is at the lower bound: {lr} is reported in place of a lower calculated value, and it "
+        "has no interval."
+    )

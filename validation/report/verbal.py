@@ -30,6 +30,7 @@ class Scale(BaseModel):
         different: the same for an LR below 1.
         neutral: the words for an LR of about 1.
         bands: each band's lowest LR (`at_least`) and its words (`strength`), rising from 1.
+        explain_belief: whether a statement also says how the LR should change what one believed before.
 
     Examples:
         >>> read_scale().band(-2.5).strength
@@ -42,6 +43,7 @@ class Scale(BaseModel):
     different: str
     neutral: str = Field(min_length=1)
     bands: list[VerbalBand] = Field(min_length=1)
+    explain_belief: bool = False
 
     @field_validator("same", "different")
     @classmethod
