@@ -1,15 +1,18 @@
 """How often each 95% interval holds the truth, by simulation.
 
-python -m benchmarks.coverage
+python -m benchmarks.coverage [TRIALS.csv]
+
+With the trials.csv of a validation, its speakers are resampled too.
 """
 
-from dataclasses import astuple
+import sys
+from pathlib import Path
 
 import numpy as np
-from scipy.special import ndtr
 
-from validation.arrays import LN10, Floats
-from validation.bootstrap import bootstrap_metrics
+from benchmarks.trial_models import CHECKS, DESIGN, TRAINED, Model, Trials, resampled
+from validation.arrays import Floats
+from validation.confidence import metric_intervals
 from validation.metrics import cost
 from validation.precision import (
     LocalPrecision,
@@ -20,6 +23,7 @@ from validation.precision import (
 
 RUNS = 400
 SPEAKERS = 40
+SIZES = (10, 24, 40, 100)
 
 
 def _share(errors: Floats, half_width: float | Floats | None) -> float:
@@ -70,61 +74,83 @@ def fixed_questioned(random: np.random.Generator) -> float:
     return float(np.mean(shares))
 
 
-def metric_intervals(random: np.random.Generator, separation: float, speakers: int) -> tuple[float, Floats]:
-    """The true Cllr of calibrated normal LRs, and how often each bootstrap interval holds its true value.
+def _totals(trials: Trials) -> Floats:
+    """For either kind of trial: their number, their summed cost, and how many mislead."""
+    kinds = trials.log10_lr[trials.same], -trials.log10_lr[~trials.same]
+    return np.array([[len(odds), cost(odds).sum(), (odds < 0).sum()] for odds in kinds])
 
-    Half of the variance of an LR is due to its speakers.
+
+def _figures(totals: Floats) -> Floats:
+    """Cllr and the two rates of misleading evidence."""
+    means = totals[:, 1:] / totals[:, :1]
+    return np.array([means[:, 0].mean(), *means[:, 1]])
+
+
+def metric_coverage(model: Model, speakers: int, runs: int, seed: int = 1) -> dict[str, float]:
+    """How often the intervals of Cllr and of the two rates hold the truth, and where that of Cllr ends.
+
+    The truth is the figure of all runs together or, for a trained system, its figure on new speakers.
     """
-    q, k, _ = np.indices((speakers, speakers, 2)).reshape(3, -1)
-    same = q == k
-    points, weights = np.polynomial.hermite_e.hermegauss(100)
-    cllr = float(np.average(cost((separation**2 / 2 + separation * points) / LN10), weights=weights))
-    error_rate = ndtr(-separation / 2)
-    truth = np.array([cllr, cllr, 0, error_rate, error_rate, error_rate])
-    held = []
-    for run in range(RUNS):
-        own, other = random.normal(size=(2, speakers))
-        shared = np.where(same, own[q], (other[q] + other[k]) / 2**0.5)
-        noise = (shared + random.normal(size=len(q))) / 2**0.5
-        log10_lr = (np.where(same, 0.5, -0.5) * separation**2 + separation * noise) / LN10
-        low, high = bootstrap_metrics(log10_lr, same, q, k, resamples=200, seed=run)
-        held.append((astuple(low) <= truth) & (truth <= astuple(high)))
-    return cllr, np.mean(held, axis=0)
+    random = np.random.default_rng([seed, speakers])
+    totals, ends = [], []
+    for _ in range(runs):
+        trials = model(random, speakers)
+        found = metric_intervals(trials.log10_lr, trials.same, trials.questioned, trials.known)
+        ends.append([[end.cllr, end.misleading_same, end.misleading_different] for end in found])
+        totals.append(_totals(trials.later or trials))
+    truth = np.array([_figures(one) for one in (totals if trials.later else [np.sum(totals, axis=0)])])
+    low, high = np.swapaxes(ends, 0, 1)
+    held = ((low <= truth) & (truth <= high)).mean(axis=0)
+    return {
+        "truth": truth[:, 0].mean(),
+        "cllr": held[0],
+        "same": held[1],
+        "different": held[2],
+        "worse": np.mean(truth[:, 0] > high[:, 0]),
+        "upper": float(np.median(high[:, 0])),
+    }
 
 
-def _table(heads: list[str], rows: list[tuple[str, list[float]]]) -> None:
-    print(f"| {' | '.join(heads)} |\n|{' --- |' * len(heads)}")
-    for name, shares in rows:
-        print(f"| {name} | {' | '.join(f'{share:.1%}' for share in shares)} |")
-    print()
+def _metric_row(name: str, model: Model, runs: int) -> list[str]:
+    found = {speakers: metric_coverage(model, speakers, runs) for speakers in SIZES}
+    return [
+        name,
+        f"{found[40]['truth']:.2f}",
+        *(f"{one['cllr']:.1%} ({one['upper']:.2f})" for one in found.values()),
+        f"{max(one['worse'] for one in found.values()):.1%}",
+        *(f"{min(one[kind] for one in found.values()):.1%}" for kind in ("same", "different")),
+    ]
+
+
+def _print_row(cells: list[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def _print_head(heads: list[str]) -> None:
+    _print_row(heads)
+    _print_row(["---"] * len(heads))
 
 
 def main() -> None:
     random = np.random.default_rng(0)
     designs = [("normal", 2), ("normal", 4), ("shared by a session", 2)]
     designs += [("heavy-tailed", 2), ("growing with the LR", 2)]
-    _table(
-        ["Scatter", "Parametric", "Non-parametric", "Non-parametric, as published"],
-        [
-            (f"{scatter}, {count} sessions", lr_intervals(random, scatter, count))
-            for scatter, count in designs
-        ],
-    )
-    print(f"Given the fixed questioned recording: {fixed_questioned(random):.1%}\n")
-    rows = []
-    for separation, speakers in ((2.0, 40), (2.0, 100), (4.0, 40), (4.0, 100)):
-        cllr, held = metric_intervals(random, separation, speakers)
-        rows.append((f"Cllr {cllr:.2f}, {speakers} speakers", list(held)))
-    heads = [
-        "System",
-        "Cllr",
-        "Cllr_min",
-        "Calibration loss",
-        "EER",
-        "Misleading, same",
-        "Misleading, different",
-    ]
-    _table(heads, rows)
+    _print_head(["Scatter", "Parametric", "Non-parametric", "Non-parametric, as published"])
+    for scatter, count in designs:
+        shares = lr_intervals(random, scatter, count)
+        _print_row([f"{scatter}, {count} sessions", *(f"{share:.1%}" for share in shares)])
+    print(f"\nGiven the fixed questioned recording: {fixed_questioned(random):.1%}\n")
+
+    real = {
+        f"Real speech, `{system}`": resampled(Path(path), system)
+        for path in sys.argv[1:]
+        for system in ("fused", "gmm-ubm", "phonemes")
+    }
+    sizes = [f"{speakers} speakers" for speakers in SIZES]
+    _print_head(["Model", "Cllr", *sizes, "Truth worse", "Rate, same", "Rate, different"])
+    for models, runs in ((DESIGN, 1000), (CHECKS, 1000), (TRAINED, 300), (real, 500)):
+        for name, model in models.items():
+            _print_row(_metric_row(name, model, runs))
 
 
 if __name__ == "__main__":

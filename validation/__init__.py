@@ -9,8 +9,8 @@ from typing import Any
 
 _MODULES = {
     "assessment": ("Assessment", "assess"),
-    "bootstrap": ("bootstrap_metrics",),
     "bounds": ("elub",),
+    "confidence": ("metric_intervals",),
     "density": ("Normal", "density_log10_lr", "pool_target"),
     "errors": ("InputError", "UnsuitableError"),
     "folds": ("assign_folds", "one_fold_each", "splits"),

@@ -66,7 +66,7 @@ class Assessment:
 
     @property
     def informative(self) -> bool:
-        """Whether the reported system is better than chance, and any interval of its Cllr stays below 1."""
+        """Whether the reported system is shown to be better than chance, by the interval of its Cllr."""
         return self.systems[self.reported].informative
 
 
@@ -123,7 +123,8 @@ def assess(trials: pd.DataFrame, *, reported: str) -> Assessment:
     Args:
         trials: a row for each trial and system, with `system`, `log10_lr` (NaN for no LR) and `same_speaker`.
             Optional columns are `log10_lr_unbounded` and `group` for precision, `questioned_speaker` and
-            `known_speaker` for the bootstrap and the hardest speakers, and `questioned_duration` in seconds.
+            `known_speaker` for the intervals of the metrics and for the hardest speakers, and
+            `questioned_duration` in seconds.
         reported: the name of the system that the verdict is about.
 
     Returns:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from validation.arrays import Bools, Floats, floats, labels
-from validation.bootstrap import bootstrap_metrics
+from validation.confidence import metric_intervals
 from validation.errors import UnsuitableError
 from validation.metrics import Metrics, metrics
 from validation.precision import Interval, LocalPrecision, parametric_interval
@@ -17,7 +17,6 @@ from validation.reasons import NoInterval
 CHANCE_CLLR = 0.95
 _MOST_DURATIONS = 8
 _ROUNDING = 1e-9  # Log10 LRs that differ by less are equal.
-_MANY_TRIALS = 200_000  # Above this, the bootstrap draws 200 resamples instead of 1,000.
 
 
 @dataclass(frozen=True)
@@ -65,8 +64,7 @@ class Performance:
         if self.speakers is None:
             return NoInterval.NO_SPEAKERS
         try:
-            resamples = 200 if len(self.trials) > _MANY_TRIALS else 1000
-            return bootstrap_metrics(self.log10_lr, self.same, *self.speakers, resamples=resamples)
+            return metric_intervals(self.log10_lr, self.same, *self.speakers)
         except UnsuitableError as error:
             return NoInterval(error.args[0])
 
@@ -77,10 +75,10 @@ class Performance:
 
     @property
     def informative(self) -> bool:
-        """Whether the LRs are better than chance, and any 95% interval of their Cllr stays below 1."""
-        if self.at_chance:
+        """Whether the LRs are shown to be better than chance: Cllr has a 95% interval, and it is below 1."""
+        if self.at_chance or isinstance(self.metric_intervals, NoInterval):
             return False
-        return isinstance(self.metric_intervals, NoInterval) or self.metric_intervals[1].cllr < 1
+        return self.metric_intervals[1].cllr < 1
 
     @cached_property
     def interval(self) -> Interval:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from gettext import gettext as _
 
 import numpy as np
 import pandas as pd
@@ -95,7 +96,7 @@ def det(hulls: Mapping[str, Hull]) -> Chart:
 
     Returns:
         A chart with a curve for each system. Its points are in standard deviations, and its ticks in per
-        cent.
+        cent. Rates of 0.1% or less are drawn at 0.1%, and a system with no errors is marked at that corner.
 
     References:
         Martin, A., Doddington, G., Kamm, T., Ordowski, M. and Przybocki, M. (1997). The DET curve in
@@ -108,19 +109,23 @@ def det(hulls: Mapping[str, Hull]) -> Chart:
     """
     from scipy.special import ndtr, ndtri
 
-    rates = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8)
-    ticks = {float(ndtri(rate)): f"{100 * rate:g}" for rate in rates}
-    limits = float(ndtri(0.0005)), float(ndtri(0.9))
-    grid = ndtr(np.linspace(*limits, _POINTS // 3))
+    least = 0.001  # Zero lies infinitely far out on these axes, so lower rates are drawn here.
+    ticks = {float(ndtri(least)): f"≤{100 * least:g}"}
+    ticks |= {float(ndtri(rate)): f"{100 * rate:g}" for rate in (0.01, 0.05, 0.2, 0.5, 0.8)}
+    limits = float(ndtri(least / 3)), float(ndtri(0.9))
+    grid = ndtr(np.linspace(ndtri(least), limits[1], _POINTS // 3))
     series = []
-    for system, hull in hulls.items():
+    for style, (system, hull) in enumerate(hulls.items()):
         misses, false_alarms = hull.error_rates
         # A straight segment is a curve on these axes, so it is sampled along both of them.
         corners = np.arange(len(misses))
         along = [np.interp(grid, misses, corners), np.interp(-grid, -false_alarms, corners)]
         at = np.unique(np.concatenate([*along, corners[_spaced(len(corners), _POINTS // 3)]]))
-        x, y = (ndtri(np.interp(at, corners, rate).clip(0.0005, 0.9999)) for rate in (false_alarms, misses))
-        series.append(Series(system, x, y))
+        x, y = (ndtri(np.interp(at, corners, rate).clip(least, 0.9999)) for rate in (false_alarms, misses))
+        series.append(Series(system, x, y, style=style))
+        if hull.eer == 0:
+            label = _("{system}: no errors at the best threshold").format(system=system)
+            series.append(Series(label, [x.min()], [y.min()], "marker", style=style))
     return Chart(
         "Detection error trade-off", "False alarms (%)", "Misses (%)", series, limits, limits, ticks, ticks
     )

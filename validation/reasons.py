@@ -16,4 +16,7 @@ class NoInterval(StrEnum):
     NO_WIDTH = "the local regression gives a width of zero or less at this LR"
     NO_SPEAKERS = "the trials do not name their speakers"
     FEW_SPEAKERS = "fewer than 10 speakers have a same-speaker trial"
+    FEW_STRANGERS = (
+        "the different-speaker trials hold fewer than 10 speakers, or one speaker is in all of them"
+    )
     INFINITE_COST = "a misleading LR of zero or infinity makes the cost infinite"

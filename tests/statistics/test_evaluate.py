@@ -13,7 +13,7 @@ from validation import plots
 from validation.assessment import assess
 from validation.errors import InputError
 from validation.evaluate import evaluate
-from validation.metrics import cllr
+from validation.metrics import Hull, cllr
 from validation.report.blocks import Charts, Table, Text
 from validation.report.evaluation import evaluation_verdict
 from validation.report.findings import assessment_blocks, verdict_blocks
@@ -161,6 +161,31 @@ def test_when_lrs_count_as_better_than_chance(trials, scale, misleading, at_chan
     lrs = np.where(one_trial, misleading / 2, scale * trials["log10_lr"])
     found = assess(trials.assign(log10_lr=lrs), reported="a")
     assert (found.at_chance, found.informative) == (at_chance, informative)
+
+
+def test_lrs_without_an_interval_are_not_shown_to_be_better_than_chance(trials):
+    few = trials[~trials["same_speaker"] | (trials["known_speaker"] < 9)]
+    unnamed = trials.drop(columns=["questioned_speaker", "known_speaker"])
+    for table, reason in ((few, "fewer than 10 speakers"), (unnamed, "the trials do not name")):
+        found = assess(table, reported="a")
+        assert (found.at_chance, found.informative) == (False, False)
+        assert f"more than chance, because {reason}" in words(verdict_blocks(found))
+
+
+def test_only_the_figures_whose_coverage_is_known_get_an_interval(trials):
+    blocks = assessment_blocks(assess(trials, reported="a"))
+    table = next(b.frame for b in blocks if isinstance(b, Table) and b.title == "Measures of validity")
+    assert table["95% to"].notna().tolist() == [True, False, False, False, True, True]
+    assert (table["95% from"] < table["Value"]).sum() == (table["Value"] < table["95% to"]).sum() == 3
+
+
+def test_a_system_with_no_errors_is_seen_in_the_det_plot():
+    hulls = {"perfect": ([2, 3], [0, 1]), "poor": ([1, 3], [0, 2])}
+    chart = plots.det({name: Hull.of_sorted(*np.array(scores)) for name, scores in hulls.items()})
+    line, corner, other = chart.series
+    assert (corner.label, other.label) == ("perfect: no errors at the best threshold", "poor")
+    assert chart.x_limits[0] < corner.x[0] == line.x.min() and chart.y_limits[0] < corner.y[0] == line.y.min()
+    assert chart.x_ticks[corner.x[0]] == "≤0.1"
 
 
 def test_the_plots_show_the_figures(trials):

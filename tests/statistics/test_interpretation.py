@@ -142,11 +142,23 @@ def test_a_laboratory_can_have_the_change_of_belief_explained(tmp_path):
     path.write_text(text.replace("explain_belief = false", "explain_belief = true"), encoding="utf-8")
     same, different, neither = (court_statement(one, 1, scale=read_scale(path)) for one in (2, -1.52, 0.01))
     assert same.text.startswith(f"{same.finding} Whatever you believed before")
-    assert "by about 100 in favour of the known speaker" in same.belief
-    assert "by about 30 in favour of another speaker" in different.belief
+    assert "odds that this is the same speaker" in same.belief and "100 times as high" in same.belief
+    assert "odds that this is a different speaker" in different.belief and " 30 times" in different.belief
     assert "should not change" in neither.belief
     path.write_text(text.replace("explain_belief = false", ""), encoding="utf-8")
     assert "believed" not in court_statement(2, 1, scale=read_scale(path)).text + court_statement(2, 1).text
+
+
+@pytest.mark.parametrize(
+    ("log10_lr", "said"),
+    [
+        (1, "10 times as probable if “Mr {A} called” is true as they are if “Another man called” is true"),
+        (-1, "10 times as probable if “Another man called” is true as they are if “Mr {A} called” is true"),
+        (0, "about as probable if “Mr {A} called” is true as if “Another man called” is true"),
+    ],
+)
+def test_the_finding_quotes_the_examiners_propositions(log10_lr, said):
+    assert said in court_statement(log10_lr, 1, propositions=("Mr {A} called.", "Another man called")).finding
 
 
 def test_how_often_the_validation_gave_an_lr_as_strong():

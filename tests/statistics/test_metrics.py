@@ -10,8 +10,7 @@ from sklearn.isotonic import IsotonicRegression
 
 import validation
 from validation.arrays import joined
-from validation.bootstrap import bootstrap_metrics
-from validation.errors import InputError, UnsuitableError
+from validation.errors import InputError
 from validation.metrics import cllr, metrics
 
 tied = st.lists(st.integers(-4, 4).map(float), min_size=1, max_size=30)
@@ -43,28 +42,6 @@ def test_certainty_costs_nothing_if_right_and_everything_if_wrong():
 def test_bad_input_is_refused(lrs, same):
     with pytest.raises(InputError):
         metrics(lrs, same)
-
-
-def test_one_resample_mirrors_the_metrics_of_the_repeated_speakers(simulate):
-    t = simulate({"a": 2}, speakers=12, repeats=2)
-    lrs = (t.scores["a"].to_numpy() - 1).round(1)
-    drawn = np.bincount(np.random.default_rng(5).integers(12, size=12), minlength=12)
-    times = drawn[t.questioned] * np.where(t.same, 1, drawn[t.known])
-    low, high = bootstrap_metrics(lrs, t.same, t.questioned, t.known, resamples=1, seed=5)
-    estimate = np.array(astuple(metrics(lrs, t.same)))
-    mirrored = (2 * estimate - astuple(metrics(lrs.repeat(times), t.same.repeat(times)))).clip(0)
-    assert astuple(low) == pytest.approx(np.minimum(estimate, mirrored))
-    assert astuple(high) == pytest.approx(np.maximum(estimate, mirrored))
-
-
-def test_copies_of_trials_do_not_narrow_the_bootstrap(simulate):
-    t = simulate({"a": 2}, speakers=15, repeats=1)
-    columns = [t.scores["a"].to_numpy() - 1, t.same, t.questioned, t.known]
-    once, often = (bootstrap_metrics(*(c.repeat(n) for c in columns), resamples=100) for n in (1, 10))
-    assert once[0].cllr < cllr(*columns[:2]) < once[1].cllr
-    assert astuple(once[1]) == pytest.approx(astuple(often[1]))
-    with pytest.raises(UnsuitableError, match="fewer than 10"):
-        bootstrap_metrics(*(c[t.questioned < 5] for c in columns))
 
 
 def test_the_public_names_exist_and_load_lazily():

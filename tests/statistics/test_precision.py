@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import coverage
-from validation.bootstrap import MIN_SPEAKERS
+from validation.confidence import MIN_SPEAKERS
 from validation.precision import (
     NEIGHBOURS,
     fixed_questioned_interval,

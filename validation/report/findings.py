@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import astuple, replace
+from dataclasses import astuple
+from gettext import gettext as _
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from validation.assessment import Assessment
 from validation.charts import Chart
 from validation.metrics import Hull, Metrics
 from validation.performance import Performance
+from validation.reasons import NoInterval
 from validation.report.blocks import Block, Charts, Facts, Heading, Table, Text
 
 _MEASURES = {
@@ -38,11 +40,49 @@ _HEADINGS = {
 
 def _judgement(one: Performance, measured: Metrics) -> str:
     if one.informative:
-        return "On these trials the likelihood ratios are informative."
+        return _("On these trials the likelihood ratios are informative.")
+    if isinstance(one.metric_intervals, NoInterval) and not one.at_chance:
+        return _(
+            "The likelihood ratios did better than giving no answer, but these trials cannot show that this "
+            "is more than chance, because {reason}."
+        ).format(reason=_(one.metric_intervals))
     if measured.cllr < 1:
-        return "These trials do not show that the likelihood ratios are better than giving no answer."
-    hope = " They do tell speakers apart, but need calibrating." if measured.cllr_min < 0.8 else ""
-    return f"These likelihood ratios are no better than giving no answer, and should not be used.{hope}"
+        return _("These trials do not show that the likelihood ratios are better than giving no answer.")
+    if measured.cllr_min < 0.8:
+        return _(
+            "These likelihood ratios are no better than giving no answer, and should not be used. They do "
+            "tell speakers apart, but need calibrating."
+        )
+    return _("These likelihood ratios are no better than giving no answer, and should not be used.")
+
+
+def _cost(one: Performance, measured: Metrics) -> str:
+    if math.isinf(measured.cllr):
+        return _("Their cost, Cllr, is infinite, where 0 is perfect and 1 is the cost of giving no answer.")
+    if isinstance(one.metric_intervals, NoInterval):
+        return _(
+            "Their cost, Cllr, is {cllr:.3f}, where 0 is perfect and 1 is the cost of giving no answer."
+        ).format(cllr=measured.cllr)
+    low, high = one.metric_intervals
+    return _(
+        "Their cost, Cllr, is {cllr:.3f} (95% interval {low:.3f} to {high:.3f}), where 0 is perfect and 1 is "
+        "the cost of giving no answer."
+    ).format(cllr=measured.cllr, low=low.cllr, high=high.cllr)
+
+
+def _errors(one: Performance, measured: Metrics) -> str:
+    same, different = int(one.same.sum()), int((~one.same).sum())
+    return _(
+        "The LR pointed the wrong way in {wrong_same:,} of {same:,} same-speaker trials ({same_rate:.1%}) "
+        "and in {wrong_different:,} of {different:,} different-speaker trials ({different_rate:.1%})."
+    ).format(
+        wrong_same=round(measured.misleading_same * same),
+        same=same,
+        same_rate=measured.misleading_same,
+        wrong_different=round(measured.misleading_different * different),
+        different=different,
+        different_rate=measured.misleading_different,
+    )
 
 
 def verdict_blocks(assessment: Assessment) -> list[Block]:
@@ -50,31 +90,22 @@ def verdict_blocks(assessment: Assessment) -> list[Block]:
     system, one = assessment.reported, assessment.systems[assessment.reported]
     measured = one.metrics
     if measured is None:
-        lack = "it needs likelihood ratios for both same-speaker and different-speaker trials"
-        return [Text(f"The validity of the system '{system}' could not be measured: {lack}.", "finding")]
-    intervals = one.metric_intervals
-    same, different = int(one.same.sum()), int((~one.same).sum())
-    spread = ""
-    if not isinstance(intervals, str):
-        spread = f" (95% interval {intervals[0].cllr:.3f} to {intervals[1].cllr:.3f})"
-    cost = f"{measured.cllr:.3f}" if math.isfinite(measured.cllr) else "infinite"
-    unscored = f" Another {one.without_lr:,} trials got no LR and are not counted." if one.without_lr else ""
+        lack = _(
+            "The validity of the system '{system}' could not be measured: it needs likelihood ratios for "
+            "both same-speaker and different-speaker trials."
+        )
+        return [Text(lack.format(system=system), "finding")]
+    sentences = [_errors(one, measured)]
+    if one.without_lr:
+        unscored = _("Another {count:,} trials got no LR and are not counted.")
+        sentences.append(unscored.format(count=one.without_lr))
     return [
-        Text(
-            f"{_judgement(one, measured)} Their cost, Cllr, is {cost}{spread}, where 0 is perfect and "
-            "1 is the cost of giving no answer.",
-            "finding",
-        ),
-        Text(
-            f"The LR pointed the wrong way in {round(measured.misleading_same * same):,} of {same:,} "
-            f"same-speaker trials ({measured.misleading_same:.1%}) and in "
-            f"{round(measured.misleading_different * different):,} of {different:,} "
-            f"different-speaker trials ({measured.misleading_different:.1%}).{unscored} {_precision(one)}"
-        ),
+        Text(f"{_judgement(one, measured)} {_cost(one, measured)}", "finding"),
+        Text(" ".join([*sentences, _precision(one)])),
         Facts(
             {
                 "System assessed": system,
-                "Cllr": measured.cllr if math.isfinite(measured.cllr) else cost,
+                "Cllr": measured.cllr if math.isfinite(measured.cllr) else _("infinite"),
                 "Cllr_min": measured.cllr_min,
                 "Equal error rate": measured.eer,
                 "95% half-width (log10 LR)": one.interval.half_width or "none",
@@ -145,17 +176,18 @@ def _validity(system: str, one: Performance, case: Mapping[str, float]) -> list[
     assert one.metrics
     intervals = one.metric_intervals
     table = pd.DataFrame({"Measure": _MEASURES.values(), "Value": astuple(one.metrics)})
-    note = f"For the system '{system}'. Rates are proportions. "
-    if isinstance(intervals, str):
-        note += f"These figures have no intervals: {intervals}."
+    if isinstance(intervals, NoInterval):
+        note = _(
+            "For the system '{system}'. Rates are proportions. These figures have no intervals: {reason}."
+        ).format(system=system, reason=_(intervals))
     else:
-        for heading, end in zip(("95% from", "95% to"), intervals, strict=True):
-            table[heading] = astuple(replace(end, calibration_loss=math.nan))
-        note += (
-            "The intervals come from resampling the speakers. They are too narrow where few trials mislead: "
-            "an error that was never seen cannot be resampled. Calibration loss has none, as chance alone "
-            "makes it positive."
-        )
+        table[_("95% from")], table[_("95% to")] = map(astuple, intervals)
+        note = _(
+            "For the system '{system}'. Rates are proportions. The intervals count speakers, not trials, "
+            "because one speaker's trials are not independent. They allow for errors that so few speakers "
+            "may have failed to show. Cllr_min, the calibration loss and the equal error rate have no "
+            "interval, because they are fitted to these very trials."
+        ).format(system=system)
     blocks: list[Block] = [
         Table("Measures of validity", table, note),
         Charts(

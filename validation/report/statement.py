@@ -127,6 +127,7 @@ def court_statement(
     bounds: tuple[float, float] = (-math.inf, math.inf),
     scale: Scale | None = None,
     reason: str = "",
+    propositions: tuple[str, str] | None = None,
 ) -> Statement:
     """State a likelihood ratio for a court, with its precision and its limits.
 
@@ -137,6 +138,8 @@ def court_statement(
         bounds: the lowest and the highest log10 LR that the validation supports. The interval is cut there.
         scale: the verbal scale. By default, the one that is shipped.
         reason: why there is no interval, if `half_width` is None.
+        propositions: the examiner's own same-speaker and different-speaker propositions, each a whole
+            sentence. The finding then quotes them.
 
     Returns:
         The `Statement`.
@@ -183,6 +186,10 @@ def court_statement(
     limits = [_bounds(written_bounds.get(lower), written_bounds.get(upper))]
     if at_bound:
         limits.append(_at_bound(log10_lr == upper).format(lr=lr))
+    finding, quoted = _finding(rounded), {}
+    if propositions:
+        same, different = (one.strip().removesuffix(".") for one in propositions)
+        finding, quoted = _quoting_finding(rounded), {"same": same, "different": different}
     return Statement(
         lr=lr,
         times=written_times,
@@ -191,7 +198,7 @@ def court_statement(
         ends=ends,
         at_bound=at_bound,
         verbal=verbal,
-        finding=_finding(rounded).format(times=written_times, lr=lr, support=verbal),
+        finding=finding.format(times=written_times, lr=lr, support=verbal, **quoted),
         belief=_belief(rounded).format(times=written_times) if scale.explain_belief else "",
         precision=precision,
         limits=" ".join(limits),
@@ -240,17 +247,34 @@ def _finding(log10_lr: float) -> str:
     )
 
 
+def _quoting_finding(log10_lr: float) -> str:
+    if log10_lr > 0:
+        return _(
+            "The findings are about {times} times as probable if “{same}” is true as they are if "
+            "“{different}” is true (likelihood ratio {lr}). They give {support}."
+        )
+    if log10_lr < 0:
+        return _(
+            "The findings are about {times} times as probable if “{different}” is true as they are if "
+            "“{same}” is true (likelihood ratio {lr}). They give {support}."
+        )
+    return _(
+        "The findings are about as probable if “{same}” is true as if “{different}” is true (likelihood "
+        "ratio {lr}). They give {support}."
+    )
+
+
 def _belief(log10_lr: float) -> str:
     """After Morrison et al. (2010). It speaks of odds, because an LR multiplies no probability."""
     if log10_lr > 0:
         return _(
-            "Whatever you believed before, these findings should multiply your odds by about {times} in "
-            "favour of the known speaker, and against another speaker from the relevant population."
+            "Whatever you believed before, your odds that this is the same speaker, and not a different one, "
+            "should now be about {times} times as high as they were."
         )
     if log10_lr < 0:
         return _(
-            "Whatever you believed before, these findings should multiply your odds by about {times} in "
-            "favour of another speaker from the relevant population, and against the known speaker."
+            "Whatever you believed before, your odds that this is a different speaker, and not the same one, "
+            "should now be about {times} times as high as they were."
         )
     return _("Whatever you believed before about who is speaking, these findings should not change it.")
 
