@@ -77,7 +77,7 @@ def test_support_for_different_speakers_is_worded_that_way_round(voices):
         voices.manifest.parent / "population" / name / f"{name}-1.wav" for name in ("S01", "S02", "S03")
     ]
     population = voxlib.PopulationSource(manifest=voices.manifest, exclude_speakers=["S01", "S02", "S03"])
-    settings = PITCH.changed(calibration="density")
+    settings = voxlib.Settings(systems="pitch,trajectory", calibration="density")
     found = min(
         (compare(one, voices.known[0], population, settings) for one in others), key=lambda c: c.log10_lr
     )

@@ -1,6 +1,7 @@
 """A finding for the opposing expert: each system's result, its precision, and the score densities."""
 
 from collections.abc import Iterator, Mapping
+from gettext import gettext as _
 from math import isnan
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from validation.interpretation import Interpretation
 from validation.report.blocks import Block, Facts, Heading, Table, Text
 from validation.report.densities import density_blocks, odds_table, score_table
+from validation.report.formats import shown
 from validation.report.statement import Statement, round_lr
 from validation.report.verbal import Scale
 from validation.weighing import FUSED
@@ -26,18 +28,19 @@ def result_blocks(finding: Finding, statement: Statement, scale: Scale) -> Itera
     validation, context, fused = finding.validation, finding.context, finding.outcomes[FUSED]
     assert validation and context
     lower, upper = finding.bounds
-    low, high = statement.interval or (None, None)
-    yield Facts(
-        {
-            "Likelihood ratio (LR)": statement.lr,
-            "log10 LR": fused.log10_lr,
-            "log10 LR before bounding": fused.unbounded,
-            "95% interval from (log10 LR)": low,
-            "95% interval to (log10 LR)": high,
-            "Lower bound (log10 LR)": lower,
-            "Upper bound (log10 LR)": upper,
-        }
-    )
+    facts: dict[str, str | float] = {
+        _("Likelihood ratio (LR)"): statement.lr,
+        _("log10 LR"): fused.log10_lr,
+        _("Lower bound (log10 LR)"): lower,
+        _("Upper bound (log10 LR)"): upper,
+    }
+    if statement.interval:
+        label = _("Variation between recordings (95% interval, log10 LR)")
+        low, high = map(shown, statement.interval)
+        facts[label] = _("{low} to {high}").format(low=low, high=high)
+    if statement.at_bound:
+        facts[_("log10 LR before bounding (not the result)")] = fused.unbounded
+    yield Facts(facts)
     yield _systems(finding, validation, scale)
     if len(context.by_known) > 1:
         caption = (
@@ -52,20 +55,26 @@ def result_blocks(finding: Finding, statement: Statement, scale: Scale) -> Itera
     yield odds_table(statement.rounded_log10_lr)  # rounded, so that a reader can check it by hand
 
 
+def system_lr(finding: Finding, name: str, scale: Scale) -> str | None:
+    """One system's own LR as it is written, or None if it gave none."""
+    outcome, validation = finding.outcomes[name], finding.validation
+    if validation is None or isnan(outcome.log10_lr):
+        return None
+    bounds = finding.bounds if name == FUSED else validation.bounds[name]
+    if outcome.log10_lr != outcome.unbounded:
+        bounds = (-abs(outcome.log10_lr), abs(outcome.log10_lr))
+    return round_lr(outcome.log10_lr, validation.assessment.half_width(name), bounds=bounds, scale=scale)
+
+
 def _systems(finding: Finding, validation: PopulationModel, scale: Scale) -> Table:
     summary, rows = validation.assessment.summary.set_index("system")["cllr"], []
     for name, outcome in finding.outcomes.items():
-        lr, note = None, words_for(outcome.reason)
-        if not isnan(outcome.log10_lr):
-            bounded, limit = outcome.log10_lr != outcome.unbounded, abs(outcome.log10_lr)
-            bounds = finding.bounds if name == FUSED else validation.bounds[name]
-            half_width = validation.assessment.half_width(name)
-            lr = round_lr(
-                outcome.log10_lr, half_width, bounds=(-limit, limit) if bounded else bounds, scale=scale
-            )
-            note = "at the bound" if bounded else ""
-        note = "; ".join(filter(None, ["the reported result" if name == FUSED else "", note]))
-        rows.append((name, outcome.score, outcome.log10_lr, lr, summary.get(name), note))
+        lr, notes = system_lr(finding, name, scale), [_("the reported result")] if name == FUSED else []
+        if lr is None:
+            notes.append(words_for(outcome.reason))
+        elif outcome.log10_lr != outcome.unbounded:
+            notes.append(_("at the bound"))
+        rows.append((name, outcome.score, outcome.log10_lr, lr, summary.get(name), "; ".join(notes)))
     caption = (
         "The systems measure partly the same things, so their LRs must not be multiplied: the fusion allows "
         "for that. Cllr is each one's cost in the validation, where 0 is perfect and 1 is no help."
@@ -79,9 +88,9 @@ def _fixed(context: PopulationContext) -> str:
     if interval.half_width is None:
         return f"There is no interval given this questioned recording: {interval.reason}."
     return (
-        "The interval on page one lets both recordings vary. With the questioned recording held fixed, and "
-        f"only the known recordings varying, the 95% interval is ±{interval.half_width:.2f} in log10 LR "
-        f"before bounding. This comes from comparing it with several sessions of each of {interval.groups} "
+        "With the questioned recording held fixed, and only the known recordings varying, the variation "
+        f"between recordings is ±{interval.half_width:.2f} in log10 LR (95% interval, before bounding). "
+        f"This comes from comparing it with several sessions of each of {interval.groups} "
         f"speakers of the population ({interval.degrees_of_freedom} degrees of freedom), so it is measured "
         "on different-speaker comparisons only, with logistic calibration."
     )
