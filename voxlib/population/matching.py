@@ -47,7 +47,7 @@ _NOISIER = 5.0
 _NARROWEST = 2500.0
 _AS_CALL_SECONDS = 120
 #: A known recording as extra training data. It has no codec, whose rounding would make gain matter.
-_AS_CALL = Treatment(TELEPHONE, replace(CONDITIONS["call"], codec=None), seconds=_AS_CALL_SECONDS)
+_AS_CALL = Treatment(TELEPHONE, replace(CONDITIONS["call"], codecs=()), seconds=_AS_CALL_SECONDS)
 #: The most known recordings from which a system learns what rooms do.
 _MOST_LESSONS = 160
 #: A case is more reverberant than a group below this share of the lower quartile of the group's decays, and
@@ -109,7 +109,7 @@ class MatchedConditions:
 
         Two calls over one kind of line make strangers look alike, and a simulated line does not show that.
         """
-        two_simulated_calls = all(side.simulated and side.simulated.codec for side in self.sides)
+        two_simulated_calls = all(side.simulated and side.simulated.codecs for side in self.sides)
         return system.resists_lines or not two_simulated_calls
 
     def request(self, system: System, side: MatchedSide, one: Member | RecordingSummary) -> FeatureRequest:
@@ -248,7 +248,7 @@ def call_like(snr: float, decay: float) -> Condition:
     """The simulated call for a recording with this signal-to-noise ratio and this decay."""
     call = CONDITIONS["call"]
     if decay < rooms.CALL_IN_ROOM:
-        return replace(room_like(snr, decay, TELEPHONE), codec=call.codec)
+        return replace(room_like(snr, decay, TELEPHONE), codecs=call.codecs)
     return replace(call, snr=_noise_like(snr, NOISE_LADDER))
 
 

@@ -29,7 +29,7 @@ DRY_GROUP = 14.0
 #: Echoes fill the pauses, so a quiet room measures lower than a quiet studio.
 ROOM_NOISE_LADDER = {0: (0, 10), 9: (8, 20), 18: (20, 38)}
 #: A call from a handset at the mouth, in which no room is heard.
-DRY_CALL = Condition(snr=(20, 38), ripple=5, telephone_band=True, codec="GSM610", steady_noise=True)
+DRY_CALL = Condition(snr=(20, 38), ripple=5, telephone_band=True, codecs=("gsm",), steady_noise=True)
 #: Two recordings whose decays lie within this factor of each other may come from one room.
 _ALIKE = 1.3
 #: What an excerpt goes through, so that a system can learn what rooms and noise do.

@@ -1,14 +1,13 @@
 """Passing clean speech through a simulated room, background, handset, telephone band and codec."""
 
-import io
 from dataclasses import dataclass, replace
 
 import numpy as np
-import soundfile
 import soxr
 from numpy.typing import NDArray
 from scipy import fft
 
+from voxlib.recordings.codecs import lose_packets, through_codec
 from voxlib.recordings.model import TELEPHONE, Samples, Speech
 from voxlib.recordings.spans import subtract
 
@@ -35,14 +34,16 @@ class Condition:
     #: The largest departure of the microphone's response from flat, in dB.
     ripple: float = 0.0
     telephone_band: bool = False
-    #: A telephone codec, by its libsndfile name.
-    codec: str | None = None
+    #: The kinds of codec that it passes through, in order. They are keys of `CODECS`.
+    codecs: tuple[str, ...] = ()
     #: The range of metres from the mouth to the microphone. Without one, the microphone is held close.
     distance: tuple[float, float] | None = None
     #: Whether steady noise takes a random share of the babble's place.
     steady_noise: bool = False
     #: Recordings with the same number get the same echoes, microphone and kind of noise.
     shared_room: int | None = None
+    #: The range of the share of packets that the line loses.
+    lost_packets: tuple[float, float] | None = None
 
     def in_shared_room(self, number: int) -> "Condition":
         """One of `SHARED_ROOMS` rooms, which divide the ranges of reverberation and distance between them."""
@@ -66,14 +67,14 @@ class Condition:
             self.snr and "{} {:g} to {:g} dB below the speech".format(noise, *self.snr),
             self.ripple and f"a microphone response within {self.ripple:g} dB of flat",
             self.telephone_band and "the 300-3400 Hz band",
-            self.codec and f"the {self.codec} codec",
+            self.codecs and f"the {self.codecs} codec",
         ]
         return ", ".join(step for step in steps if step)
 
 
 CONDITIONS = {
-    "call": Condition(reverberation=(0.15, 0.6), snr=(10, 25), ripple=5, telephone_band=True, codec="GSM610"),
-    "landline": Condition(snr=(30, 40), ripple=3, telephone_band=True, codec="ALAW"),
+    "call": Condition(reverberation=(0.15, 0.6), snr=(10, 25), ripple=5, telephone_band=True, codecs=("gsm",)),
+    "landline": Condition(snr=(30, 40), ripple=3, telephone_band=True, codecs=("landline",)),
     "room": Condition(reverberation=(0.15, 0.6), snr=(10, 25), ripple=3),
     "quiet-room": Condition((0.25, 0.8), (20, 38), ripple=5, distance=(0.4, 2.5), steady_noise=True),
     "noisy-room": Condition((0.25, 0.8), (8, 20), ripple=5, distance=(0.4, 2.5), steady_noise=True),
@@ -110,11 +111,10 @@ def simulate(speech: Speech, condition: Condition, *, seed: int = 0) -> Speech:
     response = _microphone(microphone, condition, band.rate)
     samples = _filter(samples, response, delay=len(response) // 2)
     samples *= 0.7 / max(float(np.abs(samples).max(initial=0)), 1e-12)
-    if condition.codec:
-        coded = io.BytesIO()
-        soundfile.write(coded, samples, band.rate, format="WAV", subtype=condition.codec)
-        coded.seek(0)
-        samples = soundfile.read(coded, frames=len(samples), dtype="float32")[0]
+    for kind in condition.codecs:
+        samples = through_codec(samples, band.rate, kind, microphone)
+    if condition.lost_packets:
+        samples = lose_packets(samples, band.rate, random.uniform(*condition.lost_packets), random)
     return replace(own, samples=samples)
 
 
