@@ -11,7 +11,7 @@ import soundfile
 from benchmarks.conversations import RATE, read, transmit
 from benchmarks.material import SHARED, SPEECH
 from benchmarks.rooms import PLACES
-from voxlib.population.rooms import CALL_IN_ROOM, IN_ROOM
+from voxlib.population.ladders import CALL_IN_ROOM, IN_ROOM
 from voxlib.recordings.model import TELEPHONE, Recording
 from voxlib.recordings.quality import measure_quality
 from voxlib.recordings.reading import load

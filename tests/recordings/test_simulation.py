@@ -5,7 +5,8 @@ import pytest
 from scipy import signal
 
 from voxlib.recordings.model import WIDE, Speech
-from voxlib.recordings.simulation import CONDITIONS, SHARED_ROOMS, Condition, simulate
+from voxlib.recordings.simulation import CONDITIONS, SHARED_CHANNELS, Condition, simulate
+from voxlib.recordings.surroundings import NOISE_STEP, measure_surroundings, noise_spectrum
 
 
 def speech(samples):
@@ -69,11 +70,11 @@ def test_the_direct_sound_falls_by_6_db_when_the_distance_doubles():
 
 def test_a_shared_room_has_one_response_and_its_own_noise_for_each_recording():
     room = CONDITIONS["quiet-room"]
-    first, second = (replace(room.in_shared_room(number), snr=None) for number in (0, 1))
+    first, second = (replace(room.in_shared_channel(number), snr=None) for number in (0, 1))
     assert np.array_equal(echoes(first, 1), echoes(first, 2))
     assert not np.allclose(echoes(first, 1), echoes(second, 1), atol=0.01)
-    assert not np.array_equal(echoes(room.in_shared_room(0), 1), echoes(room.in_shared_room(0), 2))
-    last = room.in_shared_room(SHARED_ROOMS - 1)
+    assert not np.array_equal(echoes(room.in_shared_channel(0), 1), echoes(room.in_shared_channel(0), 2))
+    last = room.in_shared_channel(SHARED_CHANNELS - 1)
     assert (first.reverberation[0], last.reverberation[1]) == room.reverberation
 
 
@@ -83,3 +84,15 @@ def test_steady_noise_lies_at_the_asked_level_together_with_the_babble():
         noisy = simulate(speech(clean), Condition(snr=(12, 12), steady_noise=True), seed=seed).samples
         voice = clean * (noisy @ clean) / (clean @ clean)
         assert 10 * np.log10(voice.var() / (noisy - voice).var()) == pytest.approx(12, abs=0.3)
+
+
+def test_the_case_s_own_noise_has_the_spectrum_of_its_pauses():
+    rumble = ([1], [1, -0.9])
+    case = replace(speech(signal.lfilter(*rumble, noise(8))), pauses=np.array([[1.0, 7.0]]))
+    tone = speech(np.sin(2 * np.pi * 7900 * np.arange(8 * WIDE.rate) / WIDE.rate))
+    noisy = simulate(tone, Condition(snr=(0, 0), own_noise=noise_spectrum(case)))
+    hertz, power = signal.welch(noisy.samples, WIDE.rate, nperseg=round(WIDE.rate / NOISE_STEP))
+    wanted = abs(signal.freqz(*rumble, hertz, fs=WIDE.rate)[1]) ** 2
+    assert np.ptp(10 * np.log10(power / wanted)[(hertz > 200) & (hertz < 7000)]) < 3
+    # Above its corner, a filter with one pole falls by 6 dB an octave.
+    assert measure_surroundings(case).noise_slope == pytest.approx(-6, abs=0.7)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from voxlib.population.rooms import IN_ROOM
+from voxlib.population.ladders import IN_ROOM
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
 from voxlib.recordings.reading import in_band, load
 from voxlib.recordings.surroundings import measure_surroundings
@@ -31,7 +31,7 @@ def test_noise_lowers_the_contrast_and_is_not_taken_for_a_room():
 
 
 def test_neither_the_gain_nor_the_telephone_band_matters():
-    speech = bursts(0.3, floor=-40)
+    speech = replace(bursts(0.3, floor=-40), pauses=np.array([[1.0, 3.0]]))
     found = measure_surroundings(speech)
     assert measure_surroundings(replace(speech, samples=speech.samples / 1000)) == found
     assert vars(measure_surroundings(in_band(speech, TELEPHONE))) == pytest.approx(vars(found), abs=0.3)

@@ -15,7 +15,7 @@ from voxlib.recordings.simulation import CONDITIONS
 
 
 @pytest.mark.parametrize(
-    "view", [Treatment(WIDE), Treatment(TELEPHONE, replace(CONDITIONS["call"], codec=None))]
+    "view", [Treatment(WIDE), Treatment(TELEPHONE, replace(CONDITIONS["call"], codecs=()))]
 )
 def test_whoever_speaks_between_the_turns(shared, view):
     suspect, interviewer = (

@@ -4,6 +4,7 @@ If strangers from a source look alike, the questioned and the known speaker may 
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -14,6 +15,7 @@ from validation.weighing import FUSED
 from voxlib.casework.evidence import Evidence
 from voxlib.casework.screening import Question
 from voxlib.casework.weighing import refused
+from voxlib.population.model import PopulationModel
 from voxlib.population.reasons import Code, Reason
 from voxlib.population.selection import SystemSelection
 from voxlib.population.summary import RecordingSummary
@@ -75,18 +77,21 @@ def with_controls(evidence: Evidence, trials: Sequence[Evidence], selection: Sys
 
 def count_alike(trials: Sequence[Evidence]) -> list[ControlCount]:
     """A count for each of `THRESHOLDS`, or none if no trial has a likelihood ratio."""
-    weighed = [(one.outcomes[FUSED].unbounded, one.validation) for one in trials if one.log10_lr is not None]
+    weighed = [one for one in trials if one.log10_lr is not None]
+    log10_lrs = np.array([one.outcomes[FUSED].unbounded for one in weighed])
+    models = Counter(one.validation for one in weighed if one.validation)
     counts = []
     for threshold in THRESHOLDS if weighed else ():
-        found, expected = 0, 0.0
-        for log10_lr, model in weighed:
-            assert model
-            strangers = model.weighed.unbounded[FUSED][~model.design.same].dropna()
-            found += int(log10_lr > np.log10(threshold))
-            # One trial is added, because none in a validation does not show that there never is one.
-            expected += ((strangers > np.log10(threshold)).sum() + 1) / (len(strangers) + 1)
-        counts.append(ControlCount(threshold, len(weighed), found, float(expected)))
+        found = int((log10_lrs > np.log10(threshold)).sum())
+        expected = sum(count * _share_of_strangers(model, threshold) for model, count in models.items())
+        counts.append(ControlCount(threshold, len(weighed), found, expected))
     return counts
+
+
+def _share_of_strangers(model: PopulationModel, threshold: int) -> float:
+    """One trial is added, because none in a validation does not show that there never is one."""
+    strangers = model.weighed.unbounded[FUSED][~model.design.same].dropna()
+    return float((strangers > np.log10(threshold)).sum() + 1) / (len(strangers) + 1)
 
 
 def _apart(first: RecordingSummary, second: RecordingSummary) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 from voxlib.casework.controls import control_questions, with_controls
@@ -9,8 +10,9 @@ from voxlib.casework.evidence import Evidence
 from voxlib.casework.exhibits import Exhibit, measure_exhibits
 from voxlib.casework.screening import Question, Screen
 from voxlib.casework.weighing import describe_alike, refused, weigh_alike
+from voxlib.population.conditions import CaseSides, MatchedConditions, without_population
 from voxlib.population.features import FeatureRequest, describe, undescribed
-from voxlib.population.matching import CaseSides, ConditionMatcher, MatchedConditions, without_population
+from voxlib.population.matching import ConditionMatcher
 from voxlib.population.members import Population
 from voxlib.population.model import PopulationModel
 from voxlib.population.reasons import Code, RefusedError
@@ -22,6 +24,46 @@ from voxlib.systems.registry import OUTLIER_SYSTEM
 
 #: The most questioned recordings whose scores against all their known recordings form one matrix.
 _MOST_ROWS = 64
+
+
+@dataclass
+class _Intake:
+    """Numbers the questions, refuses those that must not be weighed, and sorts the rest by conditions."""
+
+    population: Population | None
+    selection: SystemSelection
+    drafts: bool
+    own_targets: bool
+    asked: list[Question] = field(default_factory=list)
+    refused: dict[int, Evidence] = field(default_factory=dict)
+    alike: dict[MatchedConditions, dict[int, Question]] = field(default_factory=lambda: defaultdict(dict))
+
+    def admit(self, questions: Sequence[Question], conditions: MatchedConditions | None = None) -> range:
+        """Returns their numbers. Without `conditions`, each question's own are matched."""
+        numbers = range(len(self.asked), len(self.asked) + len(questions))
+        self.asked += questions
+        screen = Screen(self.population, questions, self.drafts, self.own_targets)
+        match = self.population and ConditionMatcher(self.population, self.selection.settings)
+        for number, question in zip(numbers, questions, strict=True):
+            try:
+                one = screen(question)
+                matched = conditions or (
+                    match(one.questioned, one.known) if match else without_population(one.recordings)
+                )
+                if not matched.trusted(self.selection).systems:
+                    raise RefusedError(Code.TWO_UNMATCHED_CALLS)
+                self.alike[matched][number] = one
+            except RefusedError as error:
+                self.refused[number] = refused(question, self.selection, error.reason)
+        return numbers
+
+    def admit_controls(self, controls: Sequence[RecordingSummary]) -> dict[int, range]:
+        """For each question that was admitted, the numbers of its controls' trials, under its conditions."""
+        cases = [(*case, conditions) for conditions, own in self.alike.items() for case in own.items()]
+        return {
+            number: self.admit(list(control_questions(question, controls)), conditions)
+            for number, question, conditions in cases
+        }
 
 
 def examine(
@@ -41,48 +83,22 @@ def examine(
     question's conditions.
     """
     settings, runner = selection.settings, runner.remembering()
-    systems = {name: one for name, one in selection.systems.items() if population or one.descriptive}
-    if population:
-        systems.setdefault(OUTLIER_SYSTEM.name, OUTLIER_SYSTEM(settings))
     own_targets = population is not None and settings.target_scores == "suspect"
+    intake = _Intake(population, selection, for_report, own_targets)
+    intake.admit(questions)
+    control_trials = intake.admit_controls(controls) if controls else {}
 
-    asked, evidence, alike = list(questions), {}, defaultdict[MatchedConditions, dict[int, Question]](dict)
-    match = population and ConditionMatcher(population, settings)
-
-    def admit(numbers: range, conditions: MatchedConditions | None = None) -> None:
-        """Screen these questions, and sort them by their conditions unless those are given."""
-        screen = Screen(population, [asked[number] for number in numbers], for_report, own_targets)
-        for number in numbers:
-            try:
-                one = screen(asked[number])
-                matched = conditions or (
-                    match(one.questioned, one.known) if match else without_population(one.recordings)
-                )
-                if not any(map(matched.trusts, selection.systems.values())):
-                    raise RefusedError(Code.TWO_UNMATCHED_CALLS)
-                alike[matched][number] = one
-            except RefusedError as error:
-                evidence[number] = refused(asked[number], selection, error.reason)
-
-    admit(range(len(asked)))
-    control_trials = {}
-    for conditions, own in list(alike.items()) if controls else ():
-        for number, question in list(own.items()):
-            first = len(asked)
-            asked += control_questions(question, controls)
-            control_trials[number] = range(first, len(asked))
-            admit(control_trials[number], conditions)
+    systems = partial(_systems, selection, weighing=population is not None)
     batches = [
-        (conditions, batch, _requests(conditions, batch, systems, own_targets))
-        for conditions, own in alike.items()
+        (conditions, batch, _requests(conditions, batch, systems(conditions), own_targets))
+        for conditions, own in intake.alike.items()
         for batch in _batches(own, 1 if own_targets else _MOST_ROWS)
     ]
-
     wanted = [one for *_, own in batches for sides in own.values() for side in sides for one in side.values()]
-    measuring = runner.frugal(max(one.longest for one in asked) if detailed else 0)
+    measuring = runner.frugal(max(one.longest for one in intake.asked) if detailed else 0)
     exhibits = []
     if for_report:
-        bands = [(one, conditions.band) for conditions, own in alike.items() for one in own.values()]
+        bands = [(one, conditions.band) for conditions, own in intake.alike.items() for one in own.values()]
         pending = undescribed(wanted, runner)
         exhibits = measure_exhibits(questions, bands, pending, settings.acoustics, measuring)
     describe(wanted, measuring)
@@ -90,24 +106,34 @@ def examine(
     @cache
     def model_of(conditions: MatchedConditions, names: tuple[str, ...]) -> PopulationModel:
         assert population
-        return PopulationModel(
-            population, conditions, {name: systems[name] for name in names}, settings, runner
-        )
+        own = {name: systems(conditions)[name] for name in names}
+        return PopulationModel(population, conditions, own, settings, runner)
 
+    evidence = dict(intake.refused)
     for conditions, batch, requests in batches:
         samples = {
             name: CaseSides(*({key: one.sample(runner) for key, one in side.items()} for side in sides))
             for name, sides in requests.items()
         }
         if population:
-            evidence |= weigh_alike(
-                batch, samples, partial(model_of, conditions), selection, detailed=detailed
-            )
+            trusted = conditions.trusted(selection)
+            evidence |= weigh_alike(batch, samples, partial(model_of, conditions), trusted, detailed=detailed)
         else:
             evidence |= describe_alike(batch, samples, conditions.band, selection)
     for number, trials in control_trials.items():
         evidence[number] = with_controls(evidence[number], [evidence[trial] for trial in trials], selection)
     return [evidence[number] for number in range(len(questions))], exhibits
+
+
+def _systems(
+    selection: SystemSelection, conditions: MatchedConditions, *, weighing: bool
+) -> dict[str, System]:
+    """The systems that describe the recordings. For `weighing`, that of the outlier rule is among them."""
+    if not weighing:
+        return {name: one for name, one in selection.systems.items() if one.descriptive}
+    systems = dict(conditions.trusted(selection).systems)
+    systems.setdefault(OUTLIER_SYSTEM.name, OUTLIER_SYSTEM(selection.settings))
+    return systems
 
 
 def _batches(questions: Mapping[int, Question], size: int) -> Iterator[dict[int, Question]]:
@@ -132,5 +158,4 @@ def _requests(
     return {
         name: conditions.case_requests(system, questioned, known, own_targets=own_targets)
         for name, system in systems.items()
-        if conditions.trusts(system) or name == OUTLIER_SYSTEM.name
     }

@@ -12,11 +12,11 @@ from voxlib.casework.context import context_of
 from voxlib.casework.evidence import Evidence, Outcome
 from voxlib.casework.screening import Question
 from voxlib.population.case_scores import PairScores
-from voxlib.population.matching import CaseSides
+from voxlib.population.conditions import CaseSides
+from voxlib.population.likeness import outside
 from voxlib.population.model import PopulationModel
 from voxlib.population.outliers import EDGE_LIMIT, at_edge, judge_recordings
 from voxlib.population.reasons import Code, Reason, RefusedError
-from voxlib.population.rooms import outside
 from voxlib.population.scoring import Samples, usable
 from voxlib.population.selection import SystemSelection
 from voxlib.recordings.model import Band
@@ -43,8 +43,7 @@ def weigh_alike(
         if usable(own.questioned.values()) and usable(own.known.values())
     )
     edges, refusals = _judge(questions, samples, model_of(able))
-    trusted = [name for name, one in selection.systems.items() if model_of(able).conditions.trusts(one)]
-    model = model_of(tuple(name for name in able if name in trusted))
+    model = model_of(tuple(name for name in able if name in selection.systems))
     ordinary = [(questions[number].questioned, questions[number].known) for number in edges]
     anchors = detailed or selection.settings.anchored
     pairs = dict(zip(edges, model.score(ordinary, samples, anchors=anchors) if edges else (), strict=True))
@@ -117,8 +116,10 @@ def _judge(
 
 def _unmatched(question: Question, model: PopulationModel) -> Reason | None:
     """Why the simulation fell short of one of the question's recordings, if it did."""
-    sides = zip(([question.questioned], question.known), model.least_surroundings, strict=True)
-    reasons = (outside(one, least) for recordings, least in sides if least for one in recordings)
+    sides = zip(
+        ([question.questioned], question.known), model.conditions.sides, model.surroundings, strict=True
+    )
+    reasons = (outside(one, theirs) for own, side, theirs in sides if side.simulated for one in own)
     return next(filter(None, reasons), None)
 
 
@@ -163,10 +164,10 @@ def _reasons(
     question: Question, samples: CaseSamples, model: PopulationModel, selection: SystemSelection
 ) -> dict[str, Reason]:
     """For each system, why it would have no score."""
-    reasons = dict.fromkeys(selection.systems, Reason(Code.MISLED_BY_LINE))
-    for name, system in selection.systems.items():
-        if model.conditions.trusts(system):
-            reasons[name] = _unusable(question, samples[name]) or model.fitted[name].pair_reason
+    reasons = {
+        name: _unusable(question, samples[name]) or model.fitted[name].pair_reason
+        for name in selection.systems
+    }
     return reasons | dict(selection.absent)
 
 

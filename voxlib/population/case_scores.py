@@ -86,8 +86,15 @@ def score_recordings(
 
     The first is (questioned, known): the mean over fits, each like one that scored the validation. With
     `anchors`, the others hold (questioned, the cohort's known) and (the cohort's questioned, known). There
-    each of the cohort's recordings is scored by the one fit that lacks its speaker.
+    each of the cohort's recordings is scored by the one fit that lacks its speaker. A known recording that
+    has pieces gets the mean of their scores.
     """
+    parts = [one.pieces if isinstance(one, Sample) and one.pieces else (one,) for one in known]
+    known = [piece for pieces in parts for piece in pieces]
+
+    def by_recording(scores: Floats) -> Floats:
+        columns = np.split(scores, np.cumsum([len(pieces) for pieces in parts])[:-1], axis=1)
+        return np.column_stack([mean_score(own) for own in columns])
 
     def unseen(side: Samples, fit_number: int) -> dict[int, Sample]:
         return {
@@ -108,4 +115,4 @@ def score_recordings(
         evidence[number], from_questioned[:, list(strangers)] = np.split(scores, [len(known)], axis=1)
         strangers = unseen(cohort.questioned, number)
         to_known[list(strangers)] = cohort.score(fit, without, [*strangers.values()], known)
-    return mean_score(evidence, axis=0), from_questioned, to_known
+    return by_recording(mean_score(evidence, axis=0)), from_questioned, by_recording(to_known)

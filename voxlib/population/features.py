@@ -34,6 +34,8 @@ class FeatureRequest:
     as_call: Treatment | None = None
     #: Those that fill `Sample.in_rooms`.
     in_rooms: tuple[Treatment, ...] = ()
+    #: The requests that fill `Sample.pieces`.
+    pieces: tuple["FeatureRequest", ...] = ()
 
     @cached_property
     def parts(self) -> dict[str, Treatment]:
@@ -52,13 +54,14 @@ class FeatureRequest:
         usable = {treatment: one for treatment, one in found.items() if _UNUSABLE not in one}
         as_call = usable.get(self.as_call) if self.as_call else None
         in_rooms = tuple(usable[one] for one in self.in_rooms) if usable.keys() >= {*self.in_rooms} else ()
-        return Sample(next(iter(self.parts)), features, self.speaker, as_call, in_rooms)
+        pieces = tuple(one for piece in self.pieces if isinstance(one := piece.sample(runner), Sample))
+        return Sample(next(iter(self.parts)), features, self.speaker, as_call, in_rooms, pieces)
 
 
 def undescribed(requests: Iterable[FeatureRequest], runner: Runner) -> dict[RecordingSummary, Pending]:
     """What the runner does not hold yet, by recording."""
     pending: dict[RecordingSummary, Pending] = defaultdict(partial(defaultdict, dict))
-    for request in requests:
+    for request in (one for whole in requests for one in (whole, *whole.pieces)):
         for name, treatment in request.parts.items():
             if runner.get(name) is None:
                 pending[request.summary][treatment][name] = request.system

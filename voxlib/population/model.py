@@ -14,17 +14,16 @@ from validation.interpretation import Interpretation
 from validation.weighing import FUSED, Weighed, Weigher, cross_validate
 from voxlib.cache import Arrays, key
 from voxlib.population.case_scores import PairScores, score_recordings
+from voxlib.population.conditions import CaseSides, MatchedConditions
 from voxlib.population.densities import interpret_case, validate_densities
 from voxlib.population.features import FeatureRequest, describe
-from voxlib.population.matching import CaseSides, MatchedConditions
+from voxlib.population.likeness import as_treated
 from voxlib.population.members import Population, sessions_of
 from voxlib.population.reasons import Code, RefusedError
-from voxlib.population.rooms import least_surroundings
 from voxlib.population.scoring import Cohort, FittedSystem, cross_validate_systems
 from voxlib.population.settings import Settings
 from voxlib.population.summary import RecordingSummary
 from voxlib.population.trials import Pairs, Trials
-from voxlib.recordings.surroundings import Surroundings
 from voxlib.runner import Runner
 from voxlib.systems.cohort import mean_score
 from voxlib.systems.protocol import Sample, System
@@ -49,9 +48,8 @@ class PopulationModel:
         """Which of the population's recordings are compared, and the speakers' folds."""
         conditions, settings = self.conditions, self.settings
         questioned, known = (self.population.groups[side.group] for side in conditions.sides)
-        pairs = Pairs.of(
-            questioned, known, folds=settings.folds, seed=settings.seed, shared_rooms=conditions.shared_rooms
-        )
+        shared = conditions.shared_channel
+        pairs = Pairs.of(questioned, known, folds=settings.folds, seed=settings.seed, shared_channel=shared)
         return Trials.of(pairs, conditions.sessions, both_ways=self._both_ways)
 
     @property
@@ -64,13 +62,14 @@ class PopulationModel:
         return self.speakers if self.settings.bounds == "speakers" else None
 
     @cached_property
-    def least_surroundings(self) -> list[Surroundings | None]:
-        """For each side that is simulated, the least decay and contrast that the simulation gave."""
-        found: list[Surroundings | None] = []
+    def surroundings(self) -> list[pd.DataFrame]:
+        """For each side, the measures of the population's recordings `as_treated`."""
+        found = []
         for side in self.conditions.sides:
             members = self.population.groups[side.group]
-            treated = [(one, self.conditions.treatment(side, one)) for one in members]
-            found.append(least_surroundings(treated, self.runner) if side.simulated else None)
+            found.append(
+                as_treated([(one, self.conditions.treatment(side, one)) for one in members], self.runner)
+            )
         return found
 
     @cached_property

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from validation.errors import InputError
 from validation.files.disk import relative
 from validation.files.toml_files import read_toml
+from voxlib.recordings.codecs import CODECS, codec_kind
 from voxlib.recordings.textgrids.templates import shipped_names
 from voxlib.systems.settings import SystemSettings
 
@@ -50,6 +51,12 @@ class Settings(Section, SystemSettings):
             the one most like the case.
         known_condition: the same for the known speech.
         simulate: whether the case's channel and noise may be simulated on a population that lacks them.
+        questioned_codecs: the codecs that the questioned speech has passed through, oldest first, such as
+            `["amr", "opus"]`. By default, those that its file and the log of `process` show.
+        known_codecs: the same for the known speech.
+        shared_channel: whether the two sides share a room, a device or a line. By default they are taken to
+            share one if both are calls, or if rooms of one kind are heard in both.
+        own_noise: whether simulated noise gets the spectrum and the level of the noise in the case's pauses.
         folds: the number of folds of speakers in the cross-validation.
         seed: the seed of the folds and of the simulations.
         calibration: "logistic", or "density" for the ratio of two densities of scores.
@@ -73,6 +80,10 @@ class Settings(Section, SystemSettings):
     questioned_condition: str | None = None
     known_condition: str | None = None
     simulate: bool = True
+    questioned_codecs: tuple[str, ...] | None = None
+    known_codecs: tuple[str, ...] | None = None
+    shared_channel: bool | None = None
+    own_noise: bool = False
     folds: int = Field(default=8, ge=4, le=20)
     seed: int = Field(default=0, ge=0)
     calibration: Literal["logistic", "density"] = "logistic"
@@ -98,6 +109,22 @@ class Settings(Section, SystemSettings):
         if not asked:
             raise ValueError(f"name one or more of {', '.join(SYSTEMS)}")
         return tuple(name for name in SYSTEMS if name in asked)
+
+    @field_validator("questioned_codecs", "known_codecs", mode="before")
+    @classmethod
+    def _known_codecs(cls, names: object) -> object:
+        if isinstance(names, str):
+            names = names.split(",")
+        if not isinstance(names, list | tuple):
+            return names
+        given = tuple(filter(None, (str(name).strip() for name in names)))
+        for name in given:
+            if not codec_kind(name):
+                raise ValueError(
+                    f"voxlib does not know the codec '{name}'. Name one such as amr, gsm, g711, opus, aac or "
+                    f"mp3, or one of the kinds {', '.join(CODECS)}"
+                )
+        return given
 
     @model_validator(mode="after")
     def _own_targets_need_densities(self) -> Self:

@@ -21,7 +21,7 @@ from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import Quality, measure_quality
 from voxlib.recordings.reading import identity, load
 from voxlib.recordings.spans import total
-from voxlib.recordings.surroundings import Surroundings, measure_surroundings
+from voxlib.recordings.surroundings import Surroundings, measure_surroundings, noise_spectrum
 from voxlib.recordings.textgrids.marks import tally
 from voxlib.runner import Runner
 
@@ -44,6 +44,8 @@ class RecordingSummary:
     codecs: tuple[str, ...]
     quality: Quality
     surroundings: Surroundings
+    #: The spectrum of the noise in its pauses.
+    noise: tuple[int, ...] = field(repr=False)
     #: The usable seconds of each marked vowel, by IPA.
     vowels: Mapping[str, float]
     has_textgrid: bool
@@ -100,6 +102,7 @@ def _summary(recording: Recording, identified: Mapping[str, object], arrays: Arr
         codecs=(*custody.history.codecs, facts["codec"]),
         quality=Quality(**facts["quality"] | {"warnings": tuple(facts["quality"]["warnings"])}),
         surroundings=Surroundings(**facts["surroundings"]),
+        noise=tuple(facts["noise"]),
         vowels=facts["vowels"],
         has_textgrid=identified["textgrid"] is not None,
         machine_made=facts["draft"] or recording.extra.get("marked_by", "").lower() == "machine",
@@ -144,6 +147,7 @@ def _look(recording: Recording, network: Network | None, prints: bool) -> Arrays
     facts = {
         "quality": asdict(measure_quality(loaded)),
         "surroundings": asdict(measure_surroundings(loaded.speech)),
+        "noise": noise_spectrum(loaded.speech),
         "vowels": {row.ipa: row.seconds for row in tally(loaded.marks) if row.tokens},
         "codec": loaded.source.codec,
         "draft": loaded.marks.machine_made,

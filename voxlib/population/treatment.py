@@ -8,7 +8,7 @@ import numpy as np
 from voxlib.recordings.model import Band, Speech, Vowel
 from voxlib.recordings.reading import in_band
 from voxlib.recordings.simulation import Condition, simulate
-from voxlib.recordings.spans import intersect
+from voxlib.recordings.spans import intersect, total
 
 #: In a quota, stands for all vowels together.
 ANY_VOWEL = "all vowels"
@@ -23,17 +23,19 @@ class Treatment:
     band: Band
     simulated: Condition | None = None
     seed: int = 0
-    #: The most seconds of net speech to keep, from the start.
+    #: The most seconds of net speech to keep.
     seconds: float | None = None
     vowels: Quota | None = None
     #: A second simulation, which follows the first.
     then: Condition | None = None
+    #: The seconds of net speech that are passed over before those that are kept.
+    skipped: float = 0.0
 
     def of(self, speech: Speech) -> Speech:
         if self.vowels is not None:
             speech = replace(speech, vowels=_within(speech.vowels, dict(self.vowels)))
         if self.seconds is not None:
-            speech = _first(speech, self.seconds)
+            speech = _part(speech, self.skipped, self.skipped + self.seconds)
         if self.simulated:
             speech = simulate(speech, self.simulated, seed=self.seed)
         if self.then:
@@ -41,19 +43,28 @@ class Treatment:
         return in_band(speech, self.band)
 
 
-def _first(speech: Speech, seconds: float) -> Speech:
-    """The speech up to the moment when `seconds` of it have been spoken."""
+def _part(speech: Speech, first: float, last: float) -> Speech:
+    """The speech between the moments when `first` and `last` seconds of it have been spoken."""
     spoken = speech.spoken
     elapsed = np.cumsum(spoken[:, 1] - spoken[:, 0])
-    last = int(np.searchsorted(elapsed, seconds))
-    if last == len(elapsed):
+
+    def moment(seconds: float) -> float:
+        at = int(np.searchsorted(elapsed, seconds))
+        if at == len(elapsed):
+            return speech.offset + len(speech.samples) / speech.rate
+        return float(spoken[at, 1] - (elapsed[at] - seconds))
+
+    if not first and last > total(spoken):
         return speech
-    end = float(spoken[last, 1] - (elapsed[last] - seconds))
+    # A whole number of 10 ms steps, so that the samples keep their times in every band.
+    start = speech.offset + (round(moment(first) - speech.offset, 2) if first else 0)
+    end = moment(last)
     return replace(
         speech,
-        samples=speech.between(speech.offset, end),
-        spans=intersect(speech.spans, np.array([[speech.offset, end]])),
-        vowels=tuple(vowel for vowel in speech.vowels if vowel.end <= end),
+        samples=speech.between(start, end),
+        offset=start,
+        spans=intersect(speech.spans, np.array([[start, end]])),
+        vowels=tuple(vowel for vowel in speech.vowels if start <= vowel.start and vowel.end <= end),
     )
 
 

@@ -13,8 +13,8 @@ import pandas as pd
 from validation.arrays import Bools, Ints
 from validation.folds import assign_folds
 from validation.precision import independent_groups
+from voxlib.population.ladders import shared_channel_of
 from voxlib.population.members import Member
-from voxlib.population.rooms import shared_room_of
 
 #: Past this many pairs of recordings, the speakers are split into panels and compared only within those.
 MOST_PAIRS = 250_000
@@ -42,9 +42,9 @@ class Pairs:
         *,
         folds: int,
         seed: int,
-        shared_rooms: bool = False,
+        shared_channel: bool = False,
     ) -> "Pairs":
-        """With `shared_rooms`, only speakers who are put in the same room are compared."""
+        """With `shared_channel`, only speakers who are given the same room or line are compared."""
         sessions = defaultdict(set)
         for member in (*questioned, *known):
             sessions[member.speaker].add(member.session)
@@ -58,7 +58,7 @@ class Pairs:
         session_q, session_k = np.split(_codes([f"{one.speaker}\n{one.session}" for one in members]), split)
         file_q, file_k = np.split(_codes([one.summary.sha256 for one in members]), split)
         room_q, room_k = np.split(
-            np.array([shared_room_of(one) if shared_rooms else 0 for one in members]), split
+            np.array([shared_channel_of(one) if shared_channel else 0 for one in members]), split
         )
         found = []
         for panel in range(max(count, 1)):

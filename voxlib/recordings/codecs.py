@@ -7,9 +7,8 @@ import av
 import numpy as np
 import soundfile
 import soxr
-from numpy.typing import NDArray
 
-Samples = NDArray[np.float32]
+from voxlib.recordings.model import Samples
 
 #: The seconds of speech in one packet.
 _PACKET = 0.02
@@ -21,6 +20,8 @@ _FADE = 0.6
 
 @dataclass(frozen=True)
 class Encoder:
+    #: The codec's usual name.
+    label: str
     #: FFmpeg's name, or libsndfile's in capitals.
     name: str
     rate: int
@@ -30,22 +31,41 @@ class Encoder:
     delay: int = 0
 
 
-_GSM = Encoder("GSM610", 8000)
+_GSM = Encoder("GSM610", "GSM610", 8000)
 #: The kinds of codec that can be simulated. Each recording, or each shared line, draws one encoder of a kind.
 #: FFmpeg's wheels have no AMR encoder. G.723.1 works on the same principle, at a like bit rate.
 CODECS = {
-    "landline": (Encoder("ALAW", 8000),),
+    "landline": (Encoder("ALAW", "ALAW", 8000),),
     "gsm": (_GSM,),
-    "mobile": (Encoder("g723_1", 8000, (6300, 6300), 60), Encoder("libopus", 8000, (6000, 12000)), _GSM),
-    "app": (Encoder("libopus", 16000, (12000, 24000)),),
-    "recorder": (Encoder("aac", 16000, (20000, 32000)), Encoder("libmp3lame", 16000, (24000, 40000))),
+    "mobile": (
+        Encoder("G.723.1", "g723_1", 8000, (6300, 6300), delay=60),
+        Encoder("narrow-band Opus", "libopus", 8000, (6000, 12000)),
+        _GSM,
+    ),
+    "app": (Encoder("Opus", "libopus", 16000, (12000, 24000)),),
+    "recorder": (
+        Encoder("AAC", "aac", 16000, (20000, 32000)),
+        Encoder("MP3", "libmp3lame", 16000, (24000, 40000)),
+    ),
 }
+#: The kind of each lossy codec, by FFmpeg's names and by the usual ones, in lower case and without signs.
+_KINDS = {
+    "landline": "g711 alaw ulaw mulaw pcmalaw pcmmulaw g726 adpcmg726 adpcmg726le",
+    "gsm": "gsmms gsm610",
+    "mobile": "amr amrnb g7231 g729 ilbc speex evrc qcelp truespeech dsssp",
+    "app": "opus silk amrwb evs g722 adpcmg722",
+    "recorder": "aac aaclatm mp2 mp3 vorbis wma wmav1 wmav2 wmapro wmavoice ac3 eac3",
+}
+_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in (kind, *names.split())}
 
 
-def through_codec(samples: Samples, rate: int, kind: str, random: np.random.Generator) -> Samples:
+def codec_kind(name: str) -> str | None:
+    """The key of `CODECS` for a codec's name, such as `AMR-NB`. A lossless or unknown codec has none."""
+    return _KIND_OF.get("".join(filter(str.isalnum, name.lower())))
+
+
+def through_codec(samples: Samples, rate: int, encoder: Encoder, random: np.random.Generator) -> Samples:
     """The samples after coding and decoding, at their own rate and on their own timeline."""
-    encoders = CODECS[kind]
-    encoder = encoders[random.integers(len(encoders))]
     resampled = soxr.resample(samples, rate, encoder.rate)
     if encoder.name.isupper():
         coded = io.BytesIO()

@@ -31,7 +31,7 @@ from voxlib.recordings.spans import merge
 _KEYS_OF_VERSION_1 = {"format_version", "made", "input", "settings", "steps", "output", "versions"}
 _LOG_KEYS = (_KEYS_OF_VERSION_1, {"format_version", *Conversion.model_fields, "earlier"})
 #: FFmpeg's names for the codecs that a simulation takes from libsndfile.
-_CODEC_NAMES = {"GSM610": "gsm", "ALAW": "pcm_alaw", "ULAW": "pcm_mulaw"}
+_CODEC_NAMES = {"gsm": "gsm", "landline": "pcm_alaw"}
 
 
 def process(
@@ -212,8 +212,7 @@ def _apply(read: Audio, steps: Steps, to: int) -> tuple[Samples, list[str]]:
 def _codec_of(condition: str) -> str | None:
     from voxlib.recordings.simulation import CONDITIONS
 
-    codec = CONDITIONS[condition].codec
-    return codec and _CODEC_NAMES.get(codec, codec)
+    return next((_CODEC_NAMES[kind] for kind in CONDITIONS[condition].codecs), None)
 
 
 def _write_wav(path: Path, samples: Samples, rate: int, bits: int, comment: str) -> None:

@@ -1,11 +1,12 @@
-"""How much a recording's room and background blur its speech, measured from the recording alone."""
+"""What a recording's room, background and channel did to its speech, measured from the recording alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxlib.recordings.model import Speech
+from voxlib.recordings.spans import contains
 from voxlib.recordings.spectra import decibels, power_spectra
 
 _WINDOW, _HOP = 0.016, 0.008
@@ -18,6 +19,10 @@ _LAG = 5
 _ABOVE_QUIET, _BELOW_LOUD = 15.0, 25.0
 #: With fewer frames, which is one second, nothing is measured.
 _FEWEST = 125
+#: The noise is measured if the pauses hold this many frames, which is a fifth of a second.
+_FEWEST_IN_PAUSES = 25
+#: The Hz between the levels of a noise's spectrum.
+NOISE_STEP = 1 / _WINDOW
 
 
 @dataclass(frozen=True)
@@ -27,10 +32,16 @@ class Surroundings:
     decay: float
     #: The dB between the loud and the quiet frames of the talk. Noise and reverberation both lower it.
     contrast: float
+    #: The slope of the speech's long-term spectrum in dB per octave. The channel and the voice both shape it.
+    slope: float = np.nan
+    #: The slope of the noise in the pauses, in dB per octave. A rumble falls steeply, and a hiss is flat.
+    noise_slope: float = np.nan
+    #: The dB between the quartiles of the noise's level. A steady noise has about 2, and babble has more.
+    noise_swing: float = np.nan
 
 
 def measure_surroundings(speech: Speech) -> Surroundings:
-    """The decay and the contrast within the speech's spans, or NaN if these are too short."""
+    """The measures within the speech's spans. One for which there is too little sound is NaN."""
     times, power = _band_powers(speech)
     unbroken = abs(times[_LAG:] - times[:-_LAG] - _LAG * _HOP) < _HOP / 4
     if unbroken.sum() < _FEWEST:
@@ -42,7 +53,26 @@ def measure_surroundings(speech: Speech) -> Surroundings:
     if not len(falls):
         return Surroundings(np.nan, np.nan)
     contrast = np.ptp(np.percentile(decibels(power.sum(axis=1)), [5, 95]))
-    return Surroundings(round(float(np.percentile(falls, 95)), 1), round(float(contrast), 1))
+    measures = [np.percentile(falls, 95), contrast, _slope(power.mean(axis=0))]
+    if len(noise := power[contains(speech.pauses, times)]) >= _FEWEST_IN_PAUSES:
+        swing = np.ptp(np.percentile(decibels(noise.sum(axis=1)), [25, 75]))
+        measures += [_slope(np.median(noise, axis=0)), swing]
+    return Surroundings(*(round(float(one), 1) for one in measures))
+
+
+def noise_spectrum(speech: Speech) -> tuple[int, ...]:
+    """The median level of the pauses in dB, every `NOISE_STEP` Hz from 0 up. Too few pauses give none."""
+    spectra = [
+        power for _, power in power_spectra(replace(speech, spans=speech.pauses), window=_WINDOW, hop=_HOP)
+    ]
+    if sum(map(len, spectra)) < _FEWEST_IN_PAUSES:
+        return ()
+    return tuple(round(level) for level in decibels(np.median(np.concatenate(spectra), axis=0)))
+
+
+def _slope(band_powers: NDArray[np.float32]) -> float:
+    octaves = np.log2(np.convolve(_EDGES, [0.5, 0.5], "valid"))
+    return float(np.polyfit(octaves, decibels(band_powers), 1)[0])
 
 
 def _band_powers(speech: Speech) -> tuple[NDArray[np.float64], NDArray[np.float32]]:

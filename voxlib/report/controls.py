@@ -38,10 +38,13 @@ def control_verdict(finding: Evidence) -> str:
         f"{one.found or 'none'} gave a likelihood ratio above {one.threshold} ({one.expected:.2g} expected)"
         for one in reversed(counts)
     )
-    return (
+    verdict = (
         f"Controls for {name}: of {counts[0].trials} comparisons between different people, {found}. This "
         "shows no misfit of the population, but a few controls can reveal only a large one."
     )
+    if refused := len(finding.controls) - counts[0].trials:
+        verdict += f" Another {refused} of their comparisons gave no likelihood ratio, and are not counted."
+    return verdict
 
 
 def control_blocks(comparison: Comparison) -> Iterator[Block]:

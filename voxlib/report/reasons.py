@@ -89,9 +89,11 @@ _WORDS: dict[str, str] = {
         "such conditions to the population."
     ),
     Code.TWO_UNMATCHED_CALLS: (
-        "Both sides are telephone calls, and the population has no calls like them. Two calls over one kind "
-        "of line make different people look alike, and a simulated call does not show by how much. Use the "
-        "speaker network (`voxlib model fetch`), or add calls from the case's own source to the population."
+        "Both sides are telephone calls, and the population's calls have another codec, room or noise. "
+        "Two calls over one kind of line make different people look alike, and these calls cannot show by "
+        "how much. Use the speaker network (`voxlib model fetch`), or add wide-band recordings from which "
+        "such lines can be simulated. If the population's calls do come from the case's own source, name "
+        "their condition with `questioned_condition` and `known_condition`."
     ),
     Code.NO_SYSTEM_FOR_POPULATION: "No system could compare the population's recordings ({reasons}).",
     Code.TOO_FEW_TRIALS: "The population has too few trials to calibrate the systems that could run.",

@@ -13,7 +13,7 @@ from voxlib.cache import versions
 from voxlib.population.model import PopulationModel
 from voxlib.population.reasons import Code, Reason
 from voxlib.population.settings import Settings
-from voxlib.recordings.simulation import SHARED_ROOMS
+from voxlib.recordings.simulation import SHARED_CHANNELS
 from voxlib.report.conditions import conditions_words
 from voxlib.report.population import left_out_of, members_table, population_caveats
 from voxlib.report.reasons import words_for
@@ -94,11 +94,11 @@ def caveats(validation: PopulationModel) -> list[str]:
                 f"The population has no recordings in the {role} conditions, so these were simulated on it "
                 f"({side.simulated}). A real channel may differ from the simulation."
             )
-    if validation.conditions.shared_rooms:
+    if validation.conditions.shared_channel:
         found.append(
-            "A room is heard on both sides, and it may be the same room. The population's speakers "
-            f"were therefore divided among {SHARED_ROOMS} simulated rooms, and only speakers who share a "
-            "room and a microphone were compared with each other."
+            "The two sides may share a room, a device or a kind of telephone line. The population's speakers "
+            f"were therefore divided among {SHARED_CHANNELS} simulated channels, and only speakers who share "
+            "a channel were compared with each other."
         )
     if validation.design.pairs.sampled:
         panels = len(set(validation.design.pairs.panels.values()))

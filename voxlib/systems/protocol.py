@@ -47,8 +47,10 @@ class Sample:
     speaker: str = ""
     #: The features of a clean known recording passed through a simulated call, for a system that asks.
     as_call: Arrays | None = None
-    #: The features of one excerpt of a population's recording, as it is and in several simulated rooms.
+    #: The features of one excerpt of a population's recording, as it is and in several simulated channels.
     in_rooms: tuple[Arrays, ...] = ()
+    #: For a case's long known recording, the pieces that are scored in its place.
+    pieces: tuple["Sample", ...] = ()
 
 
 @dataclass(frozen=True)
