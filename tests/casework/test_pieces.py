@@ -22,7 +22,7 @@ def test_the_pieces_hold_all_of_the_speech_once(voices):
 
 def test_four_times_the_same_speech_scores_like_once(voices, tmp_path):
     """Taken whole, more speech pulls the mixture further, and the score would rise for that reason alone."""
-    samples, rate = soundfile.read(voices.same[0])
+    samples, rate = soundfile.read(voices.known[0])
     for name, times in (("once", 1), ("long", 4)):
         soundfile.write(tmp_path / f"{name}.wav", np.tile(samples, times), rate)
     pairs = [(voices.questioned, tmp_path / f"{name}.wav") for name in ("once", "long")]
