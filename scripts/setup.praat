@@ -21,6 +21,7 @@ endproc
 
 Add menu command: "Objects", "Praat", "voxlib", "", 0, ""
 @fixed: "New case...", "new_case.praat"
+@fixed: "Review case...", "review_case.praat"
 @fixed: "Run case...", "start_case.praat"
 @fixed: "Open report...", "open_report.praat"
 @fixed: "Verify results...", "start_verify.praat"

@@ -102,13 +102,12 @@ def prepare(command):
         Path("case-014/recordings").mkdir(exist_ok=True)
         for name in ("call.wav", "interview.wav"):
             with_second_party(Path(name), Path("case-014/recordings", name))
-    elif command.startswith("measure case-014"):
-        path, name = Path(command.split()[1]).with_suffix(".TextGrid"), command.split()[3]
-        grid = read_textgrid(path)
-        for turn in grid.get_tier_by_name("turns"):
-            turn.text = name if turn.text == "A" else turn.text
-        write_textgrid(grid, path)
-    elif command == "case run case-014":
+    elif command == "case review case-014":
+        for stem, name in (("call", "caller"), ("interview", "suspect")):
+            grid = read_textgrid(path := Path(f"case-014/recordings/{stem}.TextGrid"))
+            for turn in grid.get_tier_by_name("turns"):
+                turn.text = name if turn.text == "A" else turn.text
+            write_textgrid(grid, path)
         settings = '[settings]\nsystems = ["pitch", "stationary"]\n'  # For speed.
         Path("case-014/case.toml").write_text(example("examiner.md", "toml") + settings, encoding="utf-8")
 

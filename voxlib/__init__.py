@@ -21,6 +21,7 @@ _LAZY = {
     "validate": "commands.validating",
     "ValidationSet": "commands.validating",
     "new_case": "commands.case",
+    "review_case": "commands.reviewing",
     "run_case": "commands.case",
     "verify": "commands.verifying",
     "demo": "commands.demonstration",

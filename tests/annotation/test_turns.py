@@ -12,7 +12,7 @@ from benchmarks.dialogues import make_dialogue
 from voxlib.annotation.alignment import Alignment
 from voxlib.annotation.transcript_turns import from_transcript
 from voxlib.annotation.turns import lettered, write_turns
-from voxlib.casework.tempo import tempo
+from voxlib.casework.speaking_rate import speaking_rate
 from voxlib.recordings.detection.activity import Activity
 from voxlib.recordings.model import Recording
 from voxlib.recordings.spans import contains, intersect, merge, total
@@ -192,7 +192,8 @@ def test_options_that_do_not_fit(cli, call, options, cause):
 def test_a_draft_without_a_transcript_gives_no_speaking_rate(clip):
     voxlib.segment(clip.audio)
     marks = read_marks(Recording("", clip.audio))
-    assert np.isnan(list(tempo(marks, sum(b - a for a, b, _ in rows_of(clip.grid, "words"))).values())).all()
+    spoken = np.array([row[:2] for row in rows_of(clip.grid, "words")])
+    assert np.isnan(list(speaking_rate(marks, spoken).values())).all()
 
 
 @pytest.mark.parametrize(
@@ -205,5 +206,5 @@ def test_a_draft_without_a_transcript_gives_no_speaking_rate(clip):
 )
 def test_words_are_counted_and_a_drafts_stretches_are_not(tmp_path, words, rate):
     write_tiers({"words": words}, 10, path := tmp_path / "a.TextGrid")
-    measured = tempo(read_marks(Recording("", path, path)), 9.5)["Words a minute, with pauses"]
-    assert measured == pytest.approx(rate, nan_ok=True)
+    measured = speaking_rate(read_marks(Recording("", path, path)), np.array([[0, 1.5], [2, 10]]))
+    assert measured["Words a minute, with pauses"] == pytest.approx(rate, nan_ok=True)

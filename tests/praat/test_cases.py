@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import pandas as pd
 import pytest
 
 from voxlib.commands.comparing import compare
@@ -73,7 +74,9 @@ def test_unsuitable_material_is_an_error_and_its_report_is_the_latest(praat):
 
 @pytest.mark.parametrize("version", [6])
 def test_a_case_from_new_to_its_report(praat):
-    case = praat.folder / "case"
+    case, grid = praat.folder / "case", praat.folder / "questioned.TextGrid"
+    # Some fricatives are marked as vowels, so that there are tokens to flag.
+    grid.write_text(grid.read_text(encoding="utf-8").replace('"s"', '"ɪ"', 3), encoding="utf-8")
     praat.run("new_case.praat", "case", 1)
     assert praat.opened() == case / "case.toml"
     assert "exists already" in praat.run("new_case.praat", "case", 0, fails=True)
@@ -81,6 +84,14 @@ def test_a_case_from_new_to_its_report(praat):
     assert "examiner" in praat.run("run_case.praat", "case", 1, fails=True)
     keys = 'reference = "1"\nexaminer = "Test"\n[[questioned]]\naudio = "../questioned.wav"\n'
     (case / "case.toml").write_text(keys + '[[known]]\naudio = "../known-1.wav"\n', encoding="utf-8")
+    said = praat.drive("""grid = Read from file: "questioned.TextGrid"
+        runScript: plugin$ + "review_case.praat", defaultDirectory$ + "/case", 1
+        selectObject: grid
+        runScript: plugin$ + "next_flagged.praat", 0, ""
+        """)
+    flagged = pd.read_csv(case / "review" / "tokens.csv").query("exhibit == 'Q'").dropna(subset="flags")
+    assert f"Flagged vowel 1 of {len(flagged)}: " in said
+    assert praat.opened() == case / "review" / "review.pdf"
     praat.run("run_case.praat", "case", 1)
     assert praat.opened() == case / "results" / "report.pdf"
     assert (case / "results" / "report.pdf").read_bytes().startswith(b"%PDF")

@@ -74,7 +74,7 @@ def test_a_case_by_mouse_and_keyboard(praat, screen):
     screen.press("^voxlib: Compare - Done")
     screen.until(lambda: not praat.pythons())
 
-    screen.from_submenu(3)
+    screen.from_submenu(4)
     screen.confirm("Open report")
     assert praat.opened() == report
 

@@ -14,8 +14,13 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.display import long_term_spectrum, shown_stretch
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays
-from voxlib.casework.screening import Question
+from voxlib.casework.screening import Question, Screen
+from voxlib.casework.speaking_rate import speaking_rate
 from voxlib.population.features import Pending, describe_analysis, describe_speech
+from voxlib.population.matching import ConditionMatcher, narrowest, without_population
+from voxlib.population.members import Population
+from voxlib.population.reasons import Reason, RefusedError
+from voxlib.population.settings import Settings
 from voxlib.population.summary import RecordingSummary
 from voxlib.population.treatment import Treatment
 from voxlib.recordings.detection.activity import Activity
@@ -52,6 +57,10 @@ class Exhibit:
     def title(self) -> str:
         return f"{self.label}: {self.summary.name}"
 
+    @property
+    def speaking_rate(self) -> dict[str, float]:
+        return speaking_rate(self.marks, self.activity.spoken)
+
 
 def labelled(questions: Sequence[Question]) -> dict[str, RecordingSummary]:
     """The questioned recordings in the order asked, then the known ones, by their labels."""
@@ -61,6 +70,36 @@ def labelled(questions: Sequence[Question]) -> dict[str, RecordingSummary]:
         for letter, side in sides.items()
         for number, one in enumerate(side, 1)
     }
+
+
+def exhibit_bands(
+    questions: Sequence[Question], compared_in: Sequence[tuple[Question, Band]]
+) -> dict[str, Band]:
+    """By its label, the narrowest band in which each recording is compared, or else its own."""
+    return {
+        label: narrowest(
+            [one.quality.band, *(band for asked, band in compared_in if one in asked.recordings)]
+        )
+        for label, one in labelled(questions).items()
+    }
+
+
+def foresee(
+    questions: Sequence[Question], population: Population | None, settings: Settings
+) -> tuple[list[tuple[Question, Band]], list[tuple[RecordingSummary, Reason]]]:
+    """What `examine` will decide before it scores: the band of each question, or the reason to refuse it."""
+    own_targets = population is not None and settings.target_scores == "suspect"
+    screen = Screen(population, questions, drafts=False, own_targets=own_targets)
+    match = population and ConditionMatcher(population, settings)
+    compared_in, refusals = [], []
+    for question in questions:
+        try:
+            one = screen(question)
+            conditions = match(one.questioned, one.known) if match else without_population(one.recordings)
+            compared_in.append((one, conditions.band))
+        except RefusedError as error:
+            refusals.append((question.questioned, error.reason))
+    return compared_in, refusals
 
 
 def measure_exhibits(
@@ -74,11 +113,11 @@ def measure_exhibits(
 
     Its `pending` features are described on the way, and left with the runner.
     """
-    jobs = []
-    for label, summary in labelled(questions).items():
-        bands = [band for question, band in compared_in if summary in question.recordings]
-        narrowest = min([summary.quality.band, *bands], key=lambda band: band.rate)
-        jobs.append(partial(_measure, label, summary, narrowest, pending.get(summary, {}), acoustics))
+    bands = exhibit_bands(questions, compared_in)
+    jobs = [
+        partial(_measure, label, summary, bands[label], pending.get(summary, {}), acoustics)
+        for label, summary in labelled(questions).items()
+    ]
     exhibits = []
     for exhibit, features in runner.map(call, jobs, task="Measuring"):
         exhibits.append(exhibit)

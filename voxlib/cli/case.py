@@ -1,4 +1,4 @@
-"""The commands `case new`, `case run`, `verify` and `demo`."""
+"""The commands `case new`, `case review`, `case run`, `verify` and `demo`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +10,9 @@ from voxlib.cli import options
 from voxlib.cli.compare import conclude
 
 app = typer.Typer()
-case = typer.Typer(help="A case folder: start one, or run it.", no_args_is_help=True, rich_markup_mode=None)
+case = typer.Typer(
+    help="A case folder: start, review or run one.", no_args_is_help=True, rich_markup_mode=None
+)
 app.add_typer(case, name="case")
 
 CaseFolder = Annotated[Path, Argument(metavar="DIR", help="The case's folder.")]
@@ -22,11 +24,25 @@ def new(folder: CaseFolder) -> None:
     from voxlib.commands.case import new_case
     from voxlib.systems.network_file import fetched_path
 
-    typer.echo(f"Wrote {new_case(folder)}. Fill it in with a text editor, then run: voxlib case run {folder}")
+    typer.echo(f"Wrote {new_case(folder)}. Fill it in with a text editor.")
     if not fetched_path().is_file():
-        typer.echo(
-            "Before that, get the speaker network, which more than halves the error: voxlib model fetch"
-        )
+        typer.echo("Get the speaker network, which more than halves the error: voxlib model fetch")
+    typer.echo(f"Check the measurements: voxlib case review {folder}")
+    typer.echo(f"Then run the case: voxlib case run {folder}")
+
+
+@case.command()
+def review(
+    folder: CaseFolder,
+    jobs: options.Jobs = None,
+    cache: options.CacheFolder = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Show the flagged vowels of every exhibit as the case will measure them, and no LR."""
+    from voxlib.commands.reviewing import review_case
+
+    reviewed = review_case(folder, runner=options.runner(jobs, cache, scheduler))
+    typer.echo("\n".join([*reviewed.lines, f"Review sheet: {reviewed.folder / 'review.pdf'}"]))
 
 
 @case.command()
@@ -65,7 +81,7 @@ def demo(
     jobs: options.Jobs = None,
     cache: options.CacheFolder = None,
 ) -> None:
-    """Make synthetic voices, validate on them and run a case. Needs no network."""
+    """Make synthetic voices, validate on them and run a case. Needs no internet."""
     from voxlib.commands import demonstration
 
     for line in demonstration.demo(folder, runner=options.runner(jobs, cache)).lines:

@@ -1,6 +1,7 @@
 """A case folder: case.toml, the recordings that it names, and the results of its runs."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,35 @@ from validation.errors import InputError
 from validation.files.disk import atomic
 from validation.files.runs import AUDIT, read_audit
 from validation.files.toml_files import read_toml
-from voxlib.casework.case_file import Case
+from voxlib.casework.case_file import Case, CaseDetails
 from voxlib.commands.comparing import against, run
+from voxlib.commands.material import Asked
 from voxlib.population.reasons import Code, Reason
 from voxlib.population.selection import select_systems
-from voxlib.population.settings import Settings, locate
+from voxlib.population.settings import PopulationSource, Settings, locate
+from voxlib.recordings.model import Recording
 from voxlib.report.comparison import Comparison
 from voxlib.runner import Runner
 
 CASE_FILE, RESULTS = "case.toml", "results"
 TEMPLATE = Path(__file__).with_name("case_template.toml")
+
+
+@dataclass(frozen=True)
+class OpenCase:
+    """A case.toml with its paths made usable, and with the settings that its next run will have."""
+
+    file: Path
+    as_written: dict[str, Any]
+    details: CaseDetails
+    asked: list[Asked]
+    controls: list[Recording]
+    source: PopulationSource | None
+    settings: Settings
+    #: The folder of its latest run.
+    previous: Path | None
+    #: The systems that are left out because that run lacked them.
+    absent: dict[str, Reason]
 
 
 def new_case(folder: Path | str) -> Path:
@@ -74,30 +94,44 @@ def run_case(folder: Path | str, *, runner: Runner | None = None) -> Comparison:
         >>> comparison.log10_lr > 0, comparison.changes
         (True, ())
     """
-    path = case_file(folder)
-    case, folder = read_toml(path, Case), path.parent
-    questioned, known = ([one.recording(folder) for one in side] for side in (case.questioned, case.known))
-    population = case.population and case.population.located(folder)
-    settings, out = case.settings.located(folder), folder / RESULTS
-    if problems := list(_missing(case, folder)):
-        raise InputError("\n  ".join([f"{path}:", *problems]))
-    as_written = case.model_dump(mode="json", exclude_defaults=True)
-    case = case.model_copy(update={"laboratory": case.laboratory.located(folder)})
-    previous = _previous(out)
-    settings, absent = _kept(settings, read_audit(previous)) if previous else (settings, {})
+    case = open_case(folder)
     return run(
-        against(questioned, known),
-        population and population.source,
-        settings,
+        case.asked,
+        case.source,
+        case.settings,
         runner or Runner(),
         command="case",
-        controls=[one.recording(folder) for one in case.control],
-        out=out,
-        inputs=[path],
-        details=case,
-        absent=absent,
+        controls=case.controls,
+        out=case.file.with_name(RESULTS),
+        inputs=[case.file],
+        details=case.details,
+        absent=case.absent,
+        previous=case.previous,
+        record={"case": case.as_written},
+    )
+
+
+def open_case(given: Path | str) -> OpenCase:
+    """Read a case.toml, and check that its files are there."""
+    path = case_file(given)
+    case, folder = read_toml(path, Case), path.parent
+    if problems := list(_missing(case, folder)):
+        raise InputError("\n  ".join([f"{path}:", *problems]))
+    questioned, known, controls = (
+        [one.recording(folder) for one in side] for side in (case.questioned, case.known, case.control)
+    )
+    settings, previous = case.settings.located(folder), _previous(folder / RESULTS)
+    settings, absent = _kept(settings, read_audit(previous)) if previous else (settings, {})
+    return OpenCase(
+        path,
+        as_written=case.model_dump(mode="json", exclude_defaults=True),
+        details=case.model_copy(update={"laboratory": case.laboratory.located(folder)}),
+        asked=against(questioned, known),
+        controls=controls,
+        source=case.population.located(folder).source if case.population else None,
+        settings=settings,
         previous=previous,
-        record={"case": as_written},
+        absent=absent,
     )
 
 

@@ -18,16 +18,14 @@ from voxlib.cache import versions
 from voxlib.casework.case_file import CaseDetails
 from voxlib.casework.examining import examine
 from voxlib.casework.exhibits import Exhibit
-from voxlib.casework.screening import Question
-from voxlib.casework.sharing import without_shared_sounds
 from voxlib.commands.custody_audit import custody_record
 from voxlib.commands.inputs import RecordingInput, recordings_of, tables_among
+from voxlib.commands.material import Asked, distinct_recordings, read_material
 from voxlib.commands.replay import stored
-from voxlib.population.members import read_population
 from voxlib.population.reasons import Reason
 from voxlib.population.selection import select_systems
 from voxlib.population.settings import PopulationSource, Settings
-from voxlib.population.summary import RecordingSummary, summarise
+from voxlib.population.summary import RecordingSummary
 from voxlib.recordings.choices import fold
 from voxlib.recordings.manifests.manifest import read_pairs
 from voxlib.recordings.manifests.rows import chosen
@@ -45,9 +43,6 @@ from voxlib.runner import Runner, one_thread
 VALIDATION_TRIALS = "validation-trials.csv"
 #: The most recordings on one side of a report. Longer lists are for `compare_pairs`.
 MOST_EXHIBITS = 100
-MOST_CONTROLS = 50
-#: A questioned recording, and the recordings of one known speaker.
-Asked = tuple[Recording, Sequence[Recording]]
 
 
 def compare(
@@ -214,7 +209,7 @@ def run(
         return work()[0]
     out, logo = Path(out), details.laboratory.logo
     inputs = [*inputs, *details.laboratory.files.values()]
-    recordings = {each: stored(each, out) for each in _recordings(asked, controls)}
+    recordings = {each: stored(each, out) for each in distinct_recordings(asked, controls)}
     own = (path for recording in recordings for path in input_files(recording))
     check_folder(out, inputs=[*inputs, *own, *([population.manifest] if population else [])])
     if logo:
@@ -274,71 +269,29 @@ def answer(
 
     `absent` holds the systems that an earlier run lacked and `settings` leave out, each with the reason.
     """
-    if not asked or not all(known for _, known in asked):
-        raise InputError("There is nothing to compare. Give a questioned and a known recording.")
-    _check_controls(controls, asked, source)
     selection, scale = select_systems(settings), read_scale(settings.verbal_scale)
     selection = replace(selection, absent={**selection.absent, **(absent or {})})
-    recordings = _recordings(asked, controls)
-    files = [path for recording in recordings for path in input_files(recording)]
-    population, network = None, selection.network
     with one_thread():
-        read = summarise(recordings, runner, network, prints=source is not None)
-        files += [log for one in read for log in one.custody.logs]
-        summaries = dict(zip(recordings, read, strict=True))
-        questions = [
-            Question(summaries[one], tuple(summaries[each] for each in known)) for one, known in asked
-        ]
-        others = [summaries[one] for one in dict.fromkeys(controls)]
-        if source:
-            speakers = {one.speaker for one in recordings}
-            population = read_population(
-                source, runner, seed=settings.seed, network=network, case_speakers=speakers
-            )
-            questions = without_shared_sounds(questions, runner, network, one_report=detailed)
-            files += [*population.files, *filter(None, [network and network[0], settings.verbal_scale])]
+        read = read_material(asked, controls, source, selection, runner, one_report=detailed)
         evidence, exhibits = examine(
-            questions,
-            population,
+            read.questions,
+            read.population,
             selection,
             runner,
             detailed=detailed,
             for_report=for_report,
-            controls=others,
+            controls=read.controls,
         )
     findings = [Finding(**vars(one)) for one in evidence]
-    return Comparison(findings, questions, selection, population, scale, files, others), exhibits
-
-
-def _recordings(asked: Sequence[Asked], controls: Sequence[Recording]) -> list[Recording]:
-    """Each recording once."""
-    compared = (one for questioned, known in asked for one in (questioned, *known))
-    return list(dict.fromkeys([*compared, *controls]))
+    files = [*read.files, *filter(None, [settings.verbal_scale if source else None])]
+    comparison = Comparison(findings, read.questions, selection, read.population, scale, files, read.controls)
+    return comparison, exhibits
 
 
 def _summaries(comparison: Comparison) -> list[RecordingSummary]:
     """Each recording of the case once."""
     compared = (one for question in comparison.questions for one in question.recordings)
     return list(dict.fromkeys([*compared, *comparison.controls]))
-
-
-def _check_controls(
-    controls: Sequence[Recording], asked: Sequence[Asked], source: PopulationSource | None
-) -> None:
-    if controls and not source:
-        raise InputError(
-            "Controls test whether a population fits the case. Give a population, or no controls."
-        )
-    if len(controls) > MOST_CONTROLS:
-        raise InputError(f"A case takes {MOST_CONTROLS} controls, and there are {len(controls)}. Give fewer.")
-    compared = _recordings(asked, ())
-    speakers = {fold(one.speaker) for one in compared if one.speaker}
-    for one in controls:
-        if one in compared or fold(one.speaker) in speakers:
-            raise InputError(
-                f"{one.name}: this control is a recording or a speaker of the case. A control has to be "
-                "another person. For the other party of a conversation, give that person's `turn`."
-            )
 
 
 def _source(population: PopulationSource | str | Path | None) -> PopulationSource | None:

@@ -13,7 +13,7 @@ from voxlib.acoustics.pitch import MEASURES
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays
 from voxlib.recordings.detection.activity import Activity
-from voxlib.recordings.model import Recording
+from voxlib.recordings.model import Band, Recording
 from voxlib.recordings.quality import Quality, measure_quality
 from voxlib.recordings.reading import in_band, load
 from voxlib.recordings.textgrids.marks import Marks
@@ -66,14 +66,26 @@ def table_of(arrays: Arrays, table: str) -> dict[str, Any]:
 
 def review_one(recording: Recording, settings: AcousticSettings) -> list[Block]:
     """The recording's pages of the review sheet."""
+    analysis, *_ = _analyse(recording, settings)
+    return _pages(recording.name, analysis)
+
+
+def review_exhibit(
+    title: str, recording: Recording, settings: AcousticSettings, band: Band
+) -> tuple[pd.DataFrame, tuple[float, float], list[Block]]:
+    """An exhibit's tokens in `band`, its pitch floor and ceiling, and its pages of the review sheet."""
+    analysis = Analysis(in_band(load(recording).speech, band), settings)
+    return analysis.vowels.tokens, (analysis.pitch.floor, analysis.pitch.ceiling), _pages(title, analysis)
+
+
+def _pages(title: str, analysis: Analysis) -> list[Block]:
     from voxlib.report.review import review_blocks
     from voxlib.report.sound_pictures import display_blocks
 
-    analysis, *_ = _analyse(recording, settings)
     return [
-        Heading(recording.name),
-        *display_blocks({recording.name: analysis}),
-        *review_blocks(analysis.speech, analysis.vowels, name=recording.name, limit=REVIEWED),
+        Heading(title),
+        *display_blocks({title: analysis}),
+        *review_blocks(analysis.speech, analysis.vowels, name=title, limit=REVIEWED),
     ]
 
 

@@ -23,6 +23,7 @@ _COMMANDS = {
     "review": "measuring:review",
     "compare": "cases:compare",
     "new case": "cases:new_case",
+    "review case": "measuring:review_case",
     "run case": "cases:run_case",
     "verify": "cases:verify",
     "open report": "cases:open_report",

@@ -9,8 +9,13 @@ from validation.files.disk import read_json, write_json
 from validation.files.runs import read_audit
 from voxlib.praat.marking import write_manifest
 from voxlib.praat.session import Session, latest_audit, open_file
+from voxlib.systems.network_file import fetched_path
 
 _REPORTS = ("report.pdf", "results/report.pdf", "review.pdf")
+_GET_NETWORK = (
+    "The speaker network is not installed, and it more than halves the error. To get it, run\n"
+    'the installer again or type "voxlib model fetch", before you run the case.'
+)
 _TURNS_IN_PRAAT = (
     "1. Select the sound with its TextGrid, and choose voxlib > Draft turns.\n"
     "2. Open the sound with the new TextGrid. Hear and correct the turns with the menu Interval.\n"
@@ -59,8 +64,11 @@ def new_case(session: Session) -> None:
     folder = session.request.folder("folder")
     session.run("case", "new", folder)
     session.say(
-        f"Wrote {folder / 'case.toml'}.", "Fill it in, save it, and choose Praat > voxlib > Run case."
+        f"Wrote {folder / 'case.toml'}.",
+        "Fill it in and save it. Then choose Praat > voxlib > Review case, and after that Run case.",
     )
+    if not fetched_path().is_file():
+        session.say(_GET_NETWORK)
     session.offer(folder / "case.toml")
 
 

@@ -1,6 +1,8 @@
-"""The commands that measure one recording: into Praat Tables, and on to the review sheet."""
+"""The commands that measure a recording or a whole case: into Praat Tables, and on to the review sheet."""
 
+from collections import defaultdict
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from textwrap import fill
 
@@ -10,6 +12,7 @@ from voxlib.commands import measuring
 from voxlib.praat.exchange import Columns
 from voxlib.praat.objects import Received
 from voxlib.praat.session import Session
+from voxlib.recordings.textgrids.marks import find_textgrid
 from voxlib.report.review import MEANINGS
 from voxlib.runner import Runner
 
@@ -34,6 +37,27 @@ def review(session: Session) -> None:
     _measure(session, out, review=True)
     session.say(f"The review sheet is {out / 'review.pdf'}.")
     session.offer(out / "review.pdf")
+
+
+def review_case(session: Session) -> None:
+    """The review sheet, and for each TextGrid a Table that the editor finds by the TextGrid's name."""
+    from voxlib.commands import reviewing
+
+    reviewed = reviewing.review_case(
+        session.request.folder("folder"), runner=Runner(progress=session.reporter)
+    )
+    by_name: dict[str, dict[Path, list[pd.DataFrame]]] = defaultdict(partial(defaultdict, list))
+    for exhibit in reviewed.exhibits:
+        if grid := find_textgrid(exhibit.summary.recording):
+            by_name[grid.stem][grid].append(exhibit.tokens)
+    for name, grids in by_name.items():
+        if len(grids) == 1:  # The editor could not tell two TextGrids of one name apart.
+            (tables,) = grids.values()
+            tokens = pd.concat(tables).sort_values("start", ignore_index=True)
+            session.reply.objects[f"{name}_flagged_in_case"] = _columns(_flagged(tokens), 0.0)
+    sheet = reviewed.folder / "review.pdf"
+    session.say(*(fill(line, _LINE) for line in reviewed.lines), f"The review sheet is {sheet}.")
+    session.offer(sheet)
 
 
 def _measure(session: Session, out: Path | None, *, review: bool) -> tuple[Received, measuring.Measurements]:

@@ -1,0 +1,73 @@
+"""Reviewing a case's exhibits exactly as the case will measure them, before any likelihood ratio is seen."""
+
+from functools import partial
+from operator import call
+from pathlib import Path
+
+import pandas as pd
+
+from validation.files.runs import check_folder, publish
+from validation.files.tables import write_csv
+from validation.report.write import write_pdf
+from voxlib.cache import versions
+from voxlib.casework.exhibits import exhibit_bands, foresee, labelled
+from voxlib.commands.case import open_case
+from voxlib.commands.material import read_material
+from voxlib.commands.measure_job import review_exhibit
+from voxlib.population.selection import select_systems
+from voxlib.report.case_review import CaseReview, ReviewedExhibit, review_sheet
+from voxlib.runner import Runner, one_thread
+
+REVIEW = "review"
+
+
+def review_case(folder: Path | str, *, runner: Runner | None = None) -> CaseReview:
+    """Measure each exhibit of a case as `run_case` will, and write a review sheet to the folder `review`.
+
+    Each exhibit is measured in the band of its comparison, within its turns and its pitch limits, and
+    without the sounds that both sides share. The population is read, because it can decide the band, but
+    nothing is scored. So the examiner can correct her marks before she knows the result.
+
+    Args:
+        folder: the case's folder, or its case.toml.
+        runner: the number of processes, the cache, and how progress is shown.
+
+    Returns:
+        The `tokens`, with a row for each marked vowel of each exhibit, and the `exhibits` with their bands.
+
+    Raises:
+        InputError: listing what is wrong with case.toml, or naming a file that cannot be read.
+
+    Examples:
+        >>> review = voxlib.review_case("demo")
+        >>> [(one.label, one.band.name) for one in review.exhibits]
+        [('Q', 'wide'), ('K1', 'wide'), ('K2', 'wide')]
+    """
+    case, runner = open_case(folder), runner or Runner()
+    out, selection = case.file.with_name(REVIEW), select_systems(case.settings)
+    check_folder(out)
+    with one_thread():
+        material = read_material(case.asked, case.controls, case.source, selection, runner, one_report=True)
+        compared_in, refusals = foresee(material.questions, material.population, selection.settings)
+    summaries, bands = labelled(material.questions), exhibit_bands(material.questions, compared_in)
+    jobs = [
+        partial(review_exhibit, f"{label}: {one.name}", one.recording, case.settings.acoustics, bands[label])
+        for label, one in summaries.items()
+    ]
+    frugal = runner.frugal(max(one.longest for one in material.questions))
+    measured = frugal.map(call, jobs, task="Measuring")
+    exhibits = [
+        ReviewedExhibit(label, one, bands[label], *found)
+        for (label, one), found in zip(summaries.items(), measured, strict=True)
+    ]
+    tables = [one.tokens for one in exhibits]
+    keys = [(one.label, one.summary.name) for one in exhibits]
+    tokens = pd.concat(tables, keys=keys, names=["exhibit", "recording", None]).reset_index(level=[0, 1])
+    review = CaseReview(out, exhibits, tokens.reset_index(drop=True), refusals)
+    writers = {
+        "review.pdf": partial(write_pdf, review_sheet(review, case.details.reference)),
+        "tokens.csv": partial(write_csv, review.tokens),
+    }
+    record = {"command": "review", "settings": selection.settings.stored(out), "versions": versions()}
+    publish(out, writers, inputs=[case.file, *material.files], record=record)
+    return review
