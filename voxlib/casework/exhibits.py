@@ -16,8 +16,9 @@ from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays
 from voxlib.casework.screening import Question, Screen
 from voxlib.casework.speaking_rate import speaking_rate
+from voxlib.population.conditions import narrowest, without_population
 from voxlib.population.features import Pending, describe_analysis, describe_speech
-from voxlib.population.matching import ConditionMatcher, narrowest, without_population
+from voxlib.population.matching import ConditionMatcher
 from voxlib.population.members import Population
 from voxlib.population.reasons import Reason, RefusedError
 from voxlib.population.settings import Settings
