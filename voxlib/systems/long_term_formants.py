@@ -21,6 +21,11 @@ _NARROWEST, _LOWEST_F3 = 0.25, 0.6
 class LongTermFormants(StatisticsSystem):
     name = "long-term-formants"
     summary = "The mean and spread of the formants, and their bandwidths, over all vowel-like speech."
+    statistic_names = (
+        *(f"Mean {name.upper()}" for name in _FORMANTS),
+        *(f"Mean bandwidth of F{number}" for number in (1, 2, 3)),
+        *(f"Spread of {name.upper()}" for name in _FORMANTS),
+    )
 
     def describe(self, analysis: Analysis) -> Arrays:
         frames = analysis.long_term_formants

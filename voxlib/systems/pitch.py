@@ -27,6 +27,18 @@ _FEWEST_FRAMES = 20
 class Pitch(StatisticsSystem):
     name = "pitch"
     summary = "Pitch, highest harmonic, voice clearness and timbre (after SIVE)."
+    statistic_names = (
+        "Median pitch",
+        "Low pitch (10th percentile)",
+        "High pitch (90th percentile)",
+        "Pitch change between frames",
+        "Mean highest harmonic",
+        "Mean clearness",
+        "Mean timbre",
+        "Spread of the highest harmonic",
+        "Spread of clearness",
+        "Spread of timbre",
+    )
 
     def describe(self, analysis: Analysis) -> Arrays:
         track = analysis.pitch
@@ -54,13 +66,21 @@ class Pitch(StatisticsSystem):
             for side, features in sides.items():
                 own = pd.Series(features[name], dtype=float)
                 variation = own.std() / abs(own.mean()) if own.mean() else np.nan
-                figures = (own.min(), own.mean(), own.max(), own.var(), variation, correlations[name])
+                figures = (
+                    own.min(),
+                    own.mean(),
+                    own.median(),
+                    own.max(),
+                    own.var(),
+                    variation,
+                    correlations[name],
+                )
                 rows.append((f"{title} ({unit})", side, *figures))
             values = {side: features[name] for side, features in sides.items()}
             if population:
                 values["Population"] = np.concatenate([one.features[name] for one in population])
             charts.append(diagram(title, unit, values))
-        columns = ["Minimum", "Mean", "Maximum", "Variance", "Variation coefficient", "Correlation"]
+        columns = ["Minimum", "Mean", "Median", "Maximum", "Variance", "Variation coefficient", "Correlation"]
         return [
             Table(
                 "Pitch measures",
