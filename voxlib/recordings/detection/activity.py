@@ -38,6 +38,9 @@ _NOISE_SPAN = 30.0
 #: A sound is not speech if its log odds lie this far below the talk's median. Echo and noise blur the cues of
 #: a whole recording, so the threshold follows the talk, within these limits.
 _BELOW_TALK, _THRESHOLDS = 3.0, (-1.0, 3.5)
+#: In a hall no moment is clearly speech, but the peaks of the level keep leaning that way, as music's do not.
+#: They count as talk as their seconds and their share of all peaks rise through these ranges.
+_LEANING_SECONDS, _LEANING_SHARE = (3.0, 6.0), (0.25, 0.45)
 #: The most that one frame's log odds count, and the cost of a change between speech and another sound,
 #: within the talk and in a pause.
 _MOST_EVIDENCE, _SWITCH, _SWITCH_IN_PAUSE = 6.0, 40.0, 15.0
@@ -134,12 +137,18 @@ def _cues_at(speech: Speech, times: Floats) -> tuple[Floats, Ints, Bools]:
 
 
 def _threshold(odds: Floats, level: Floats) -> float:
-    peaks = odds[(odds > 0) & (level > maximum_filter1d(level, 51) - 10)]
-    if not len(peaks):
+    """The log odds below which a sound is not this recording's talk."""
+    peaks = odds[level > maximum_filter1d(level, 51) - 10]
+    likely = peaks[peaks > 0]
+    if not len(likely):
         return CLEAR
-    usual, best = np.percentile(peaks, [50, 90])
-    # Where even the best moments are not clearly speech, there may be no talk to follow.
-    least = np.interp(best, [CLEAR, CERTAIN], [CLEAR, _THRESHOLDS[0]])
+    usual, best = np.percentile(likely, [50, 90])
+    # There is talk to follow if its best moments are clearly speech, or if it leans to speech for long.
+    limits = [CLEAR, _THRESHOLDS[0]]
+    clear = np.interp(best, [CLEAR, CERTAIN], limits)
+    lasting = np.interp(len(likely) * HOP, _LEANING_SECONDS, limits)
+    prevailing = np.interp(len(likely) / len(peaks), _LEANING_SHARE, limits)
+    least = min(clear, max(lasting, prevailing))
     return float(np.clip(usual - _BELOW_TALK, least, _THRESHOLDS[1]))
 
 
