@@ -29,9 +29,11 @@ def merits(candidates: Candidates, floor: float, ceiling: float) -> Singles:
     return np.where((frequency >= floor) & (frequency <= ceiling), merit, -np.inf)
 
 
-def best_path(frequency: Singles, merit: Singles, step: float) -> Floats:
+def best_path(
+    frequency: Singles, merit: Singles, step: float, *, jump_cost: float = OCTAVE_JUMP_COST
+) -> Floats:
     """Each frame's F0 in Hz, or NaN for unvoiced, from (frames, candidates) that lie `step` seconds apart."""
-    jump, switch = OCTAVE_JUMP_COST * STEP / step, VOICED_UNVOICED_COST * STEP / step
+    jump, switch = jump_cost * STEP / step, VOICED_UNVOICED_COST * STEP / step
 
     # A frame whose best candidate cannot pay for two switches is unvoiced on every best path. The stretches
     # between such frames are independent, so they are searched side by side, the longest first.
