@@ -30,13 +30,14 @@ from benchmarks.conversations import (
 )
 from benchmarks.material import MODEL, SHARED, SPEECH
 from voxlib.acoustics.embedding import embed
+from voxlib.acoustics.network import Network
 from voxlib.acoustics.voices import Voices, tell_voices
 from voxlib.recordings.detection.activity import find_activity
 from voxlib.recordings.model import Samples, Speech
 from voxlib.recordings.spans import Spans, intersect, merge, subtract, total
 
 STYLES = ("read", "spontaneous")
-NETWORKS = {"network": (MODEL, ""), "cepstra": None}
+NETWORKS = {"network": Network(MODEL, ""), "cepstra": None}
 
 
 @dataclass

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.conversations import RATE, Conversation, converse, read
 from benchmarks.voices import confusion, heard
 from voxlib.acoustics.embedding import WindowEmbedder, embed
+from voxlib.acoustics.network import Network
 from voxlib.acoustics.voice_groups import Windows, group_windows
 from voxlib.acoustics.voice_turns import _posteriors
 from voxlib.acoustics.voices import _CEPSTRA, _NETWORK, tell_voices
@@ -17,7 +18,7 @@ from voxlib.recordings.spans import contains, intersect, merge, subtract, total
 
 @pytest.fixture(scope="module", params=["cepstra", "network"])
 def network(request, shared):
-    return (shared / "models" / "campplus.onnx", "") if request.param == "network" else None
+    return Network(shared / "models" / "campplus.onnx", "") if request.param == "network" else None
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +56,7 @@ def test_one_man_is_one_voice(men, network):
 
 def test_three_voices_are_counted(men, shared):
     talk = converse(men, [0.4, 0.3, 0.3], 50, None, np.random.default_rng(1))
-    voices = tell_voices(heard(talk), network=(shared / "models" / "campplus.onnx", ""))
+    voices = tell_voices(heard(talk), network=Network(shared / "models" / "campplus.onnx", ""))
     wrong, labelled, _ = confusion(voices.turns, talk.turns)
     assert voices.count == 3
     assert wrong / labelled < 0.04

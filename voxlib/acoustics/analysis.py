@@ -20,7 +20,7 @@ class Analysis:
 
     @cached_property
     def pitch(self) -> PitchTrack:
-        return track_pitch(self.speech, self.settings)
+        return track_pitch(self.speech, self.settings.with_pitch_limits(*self.speech.pitch_limits))
 
     @cached_property
     def vowels(self) -> VowelMeasures:

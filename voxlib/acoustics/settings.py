@@ -22,6 +22,11 @@ class AcousticSettings(BaseModel):
     pitch_ceiling: float | None = Field(default=None, ge=80, le=1000)
     formant_ceiling: float | None = Field(default=None, ge=2500, le=8000)
 
+    def with_pitch_limits(self, floor: float | None, ceiling: float | None) -> Self:
+        """These settings for a recording that has limits of its own."""
+        own = {"pitch_floor": floor or self.pitch_floor, "pitch_ceiling": ceiling or self.pitch_ceiling}
+        return self.model_validate(dict(self) | own)
+
     @model_validator(mode="after")
     def _floor_below_ceiling(self) -> Self:
         if self.pitch_floor and self.pitch_ceiling and self.pitch_floor >= self.pitch_ceiling:

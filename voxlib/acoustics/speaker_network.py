@@ -10,6 +10,7 @@ import soxr
 from numpy.typing import NDArray
 
 from validation.errors import InputError
+from voxlib.acoustics.network import MOST_NETWORKS
 
 #: The number of Kaldi filter banks in a frame.
 FILTERS = 80
@@ -49,7 +50,7 @@ class SpeakerNetwork:
         return np.asarray(self.session.run([target], {source: frames[None]})[0][0])
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=MOST_NETWORKS)
 def open_network(model: Path, sha256: str) -> SpeakerNetwork:
     """The network on one thread. `sha256` keeps a replaced file from being served from memory."""
     import onnxruntime

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from validation.arrays import Bools, Floats
 from voxlib.acoustics.embedding import WindowEmbedder
 from voxlib.acoustics.excerpts import STEP
+from voxlib.acoustics.network import Network
 from voxlib.acoustics.talk import Talk, talk_in, window_pitch
 from voxlib.acoustics.voice_groups import Rule, Windows, group_windows
 from voxlib.acoustics.voice_turns import label_frames
@@ -67,9 +67,7 @@ class Voices:
         return len(self.turns)
 
 
-def tell_voices(
-    speech: Speech, *, speakers: int | None = None, network: tuple[Path, str] | None = None
-) -> Voices:
+def tell_voices(speech: Speech, *, speakers: int | None = None, network: Network | None = None) -> Voices:
     """Tell apart the voices within `speech.spans`.
 
     Args:
@@ -82,8 +80,11 @@ def tell_voices(
     talk = talk_in(speech)
     if talk is None:
         return Voices((speech.spoken,), method)
-    embedder = WindowEmbedder(speech, talk.times, network[0], model_sha256=network[1]) if network else None
-    embeddings = embedder(talk.edges[:-1], talk.edges[1:]) if embedder else None
+    embedder, embeddings = None, None
+    if network:
+        model, digest = network
+        embedder = WindowEmbedder(speech, talk.times, model, model_sha256=digest)
+        embeddings = embedder(talk.edges[:-1], talk.edges[1:])
     windows, rule = _by_cepstra(speech, talk) if embeddings is None else _by_network(talk, embeddings)
     labels = group_windows(windows, rule, speakers)
     if not labels.any():
