@@ -11,6 +11,7 @@ import soundfile
 import soxr
 
 from voxlib.commands.comparing import answer
+from voxlib.population import matching
 from voxlib.population.outliers import EDGE_LIMIT, at_edge
 from voxlib.population.reasons import RefusedError
 from voxlib.population.settings import PopulationSource, Settings
@@ -23,7 +24,6 @@ from voxlib.recordings.textgrids.textgrid import read_textgrid, write_textgrid, 
 from voxlib.report.reasons import words_for
 from voxlib.runner import Runner
 from voxlib.systems.gmm_ubm import GmmUbm
-from voxlib.systems.stationary import Stationary
 
 
 def recording(path, **choices):
@@ -137,32 +137,30 @@ def test_a_call_is_simulated_on_a_studio_population_or_refused(weigh, voices, tm
     soundfile.write(tmp_path / "call.wav", call.samples, call.rate)
     finding = weigh(tmp_path / "call.wav", systems="gmm-ubm", folds=4)
     assert finding.band == TELEPHONE
-    assert finding.validation.conditions.questioned.simulated.codec == "GSM610"
+    assert finding.validation.conditions.questioned.simulated.codecs == ("mobile",)  # Its file names none.
     assert finding.validation.conditions.known.simulated is None
     assert "simulation is off" in weigh(tmp_path / "call.wav", simulate=False).unsuitable
 
 
-def test_two_calls_against_a_studio_population_are_weighed_by_resistant_systems_alone(
-    weigh, voices, tmp_path, monkeypatch
-):
-    calls = [tmp_path / path.name for path in (voices.questioned, voices.known[0])]
-    for seed, (source, path) in enumerate(zip((voices.questioned, voices.known[0]), calls, strict=True)):
-        call = simulate(load(recording(source)).speech, replace(CONDITIONS["call"], snr=(20, 20)), seed=seed)
-        soundfile.write(path, call.samples, call.rate)
-    questioned, known = (recording(path, one_speaker=True) for path in calls)
-    finding = weigh(questioned, [known])
+def test_a_population_of_another_line_is_left_to_the_systems_that_resist_lines(weigh, monkeypatch):
+    # Whether calls are of another line is tested in test_rooms.py.
+    imitations = matching.imitations
+    monkeypatch.setattr(
+        matching,
+        "imitations",
+        lambda *given: tuple(replace(one, other_line=True) for one in imitations(*given)),
+    )
+    finding = weigh()
     assert (finding.log10_lr, finding.refusal.code) == (None, "two_unmatched_calls")
 
     monkeypatch.setattr(GmmUbm, "resists_lines", True)  # In the place of the network, which is slow.
-    finding = weigh(questioned, [known], systems="pitch,gmm-ubm", folds=4)
+    finding = weigh(systems="pitch,gmm-ubm")
     assert list(finding.validation.systems) == ["gmm-ubm"]
     assert finding.outcomes["pitch"].reason.code == "misled_by_line"
 
 
 @pytest.mark.parametrize("speed", [0.5, 2.2])
-def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_path, monkeypatch, speed):
-    # At half speed both sides have the band of a call, and would be refused before their voices are judged.
-    monkeypatch.setattr(Stationary, "resists_lines", True)
+def test_voices_far_outside_the_population_get_no_strong_lr(weigh, voices, tmp_path, speed):
     first, second = (
         recording(rewritten(one, tmp_path / one.name, speed=speed), one_speaker=True)
         for one in (voices.questioned, voices.known[0])

@@ -141,10 +141,12 @@ def test_two_calls_are_weighed_on_shared_lines_unless_the_population_has_their_l
         assert [side.group.band for side in simulated.sides] == [WIDE, WIDE]
         assert simulated.trusted(selection) == selection
         assert not match(other, other, population=calls).trusted(selection).systems
-    for known in (gsm, amr):
+    for known in (gsm, amr, dry):
         own = match(gsm, known, population=both)
         assert [(side.group.band, side.simulated) for side in own.sides] == [(TELEPHONE, None)] * 2
         assert own.trusted(selection) == selection
+    decoded = gsm | {"codecs": ("pcm_s16le",)}
+    assert match(decoded, decoded, population=both) == match(gsm, gsm, population=both)
 
 
 def test_a_known_recording_reaches_its_simulated_call_through_its_room(match, population):

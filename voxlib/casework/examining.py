@@ -27,7 +27,7 @@ _MOST_ROWS = 64
 
 
 @dataclass
-class _Intake:
+class Intake:
     """Numbers the questions, refuses those that must not be weighed, and sorts the rest by conditions."""
 
     population: Population | None
@@ -84,7 +84,7 @@ def examine(
     """
     settings, runner = selection.settings, runner.remembering()
     own_targets = population is not None and settings.target_scores == "suspect"
-    intake = _Intake(population, selection, for_report, own_targets)
+    intake = Intake(population, selection, for_report, own_targets)
     intake.admit(questions)
     control_trials = intake.admit_controls(controls) if controls else {}
 

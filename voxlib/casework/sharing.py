@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from voxlib.acoustics.network import Network
 from voxlib.cache import Arrays, key
 from voxlib.casework.screening import Question, copies_of
-from voxlib.population.summary import Network, RecordingSummary, summarise
+from voxlib.population.summary import RecordingSummary, summarise
 from voxlib.recordings.detection.shared_sounds import shared_sounds
 from voxlib.recordings.detection.sound_prints import SoundPrint
 from voxlib.recordings.model import Recording

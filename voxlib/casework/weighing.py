@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from validation.reasons import NoInterval
 from validation.weighing import FUSED
 from voxlib.cache import Arrays
 from voxlib.casework.context import context_of
@@ -137,6 +138,8 @@ def _weigh(
             raise RefusedError(Code.TOO_FEW_TRIALS)
         if assessment.at_chance:
             raise RefusedError(Code.NO_BETTER_THAN_CHANCE, cllr=cllr)
+        if isinstance(why := assessment.systems[FUSED].metric_intervals, NoInterval):
+            raise RefusedError(Code.UNTESTED_AGAINST_CHANCE, why=why)
         if not assessment.informative:
             raise RefusedError(Code.PERHAPS_CHANCE, cllr=cllr)
     except RefusedError as error:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from validation.arrays import Floats
 from voxlib.population import ladders
 from voxlib.population.conditions import MatchedSide
-from voxlib.population.likeness import as_stored, codec_kinds, lie_among, usual_codecs
+from voxlib.population.likeness import as_stored, codec_kinds, departure, usual_codecs
 from voxlib.population.members import Group, Member, Population
 from voxlib.population.reasons import Code, RefusedError
 from voxlib.population.settings import Settings
@@ -27,6 +28,9 @@ _MORE_REVERBERANT, _DRIER = 0.8, 1.5
 _DRY_GROUP = 14.0
 #: Two recordings whose decays lie within this factor of each other may come from one room.
 _ONE_ROOM = 1.3
+#: The product of two calls' departures from a population's calls. One pair in a hundred of the population's
+#: own kind passes it, and nine in ten from another source.
+_MOST_SHARED_DEPARTURE = 7.0
 #: The case's own noise is simulated within this many dB of its measured level.
 _OWN_NOISE_SPREAD = 3
 #: The largest departure from flat, in dB, of a device that the two sides are stated to share.
@@ -64,6 +68,16 @@ class Channel:
         return self.band == self.other_band == TELEPHONE
 
 
+@dataclass(frozen=True)
+class Departure:
+    """How a call differs from a group of calls."""
+
+    #: In room and noise, from `likeness.departure`.
+    measures: Floats
+    #: Whether the codecs of both are known, and have no kind in common.
+    other_codec: bool
+
+
 def channels_of(
     questioned: RecordingSummary, known: tuple[RecordingSummary, ...], settings: Settings
 ) -> list[Channel]:
@@ -91,28 +105,37 @@ def channels_of(
     ]
 
 
-def on_own_line(population: Population, channel: Channel) -> frozenset[Group]:
-    """For one of two calls, the groups of the population's calls that may have come over its kind of line.
+def departures(population: Population, channel: Channel) -> dict[Group, Departure]:
+    """How one of a case's two calls differs from each group of the population's calls."""
+    found = {}
+    for group, members in population.groups.items():
+        if channel.two_calls and group.band == TELEPHONE:
+            theirs = usual_codecs(one.summary for one in members)
+            other_codec = bool(theirs and channel.codecs) and not set(theirs) & set(channel.codecs)
+            found[group] = Departure(departure(channel.recordings, members), other_codec)
+    return found
 
-    They have its codec, and it lies among them in every measure of room and noise.
+
+def own_lines(questioned: Mapping[Group, Departure], known: Mapping[Group, Departure]) -> frozenset[Group]:
+    """The groups of calls that can stand for a case's two calls, from the `departures` of each.
+
+    Two calls mislead if they differ from the population's calls in the same way.
     """
     return frozenset(
         group
-        for group, members in population.groups.items()
-        if channel.two_calls
-        and group.band == TELEPHONE
-        and usual_codecs(one.summary for one in members) == channel.codecs
-        and lie_among(channel.recordings, members)
+        for group, first in questioned.items()
+        if first.measures @ known[group].measures < _MOST_SHARED_DEPARTURE
+        and not (first.other_codec and known[group].other_codec)
     )
 
 
 def imitations(
     channel: Channel,
     groups: Mapping[Group, Sequence[Member]],
-    own_lines: frozenset[Group],
+    lines: frozenset[Group],
     settings: Settings,
 ) -> tuple[MatchedSide, ...]:
-    """The ways in which these groups can stand for one side of a case, the best first."""
+    """The ways in which these groups can stand for one side of a case, the best first. `lines` are its `own_lines`."""
     name, snr = channel.recordings[0].name, channel.snr
     if channel.bandwidth < _NARROWEST or snr < min(ladders.NOISE_LADDER):
         facts = {"bandwidth": channel.bandwidth, "snr": snr, "least_bandwidth": _NARROWEST}
@@ -124,7 +147,7 @@ def imitations(
         side = _with_statements(_imitation(channel, group, members), channel, members, settings)
         # The examiner who names a condition states that it is the case's own.
         if channel.two_calls and group.band == TELEPHONE and not channel.condition:
-            side = replace(side, other_line=group not in own_lines)
+            side = replace(side, other_line=group not in lines)
         if settings.simulate or not side.simulated:
             ranked.append((_rank(side, channel, members), side))
     if not ranked:

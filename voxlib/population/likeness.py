@@ -8,6 +8,7 @@ from operator import call
 import numpy as np
 import pandas as pd
 
+from validation.arrays import Floats
 from voxlib.cache import Arrays, key
 from voxlib.population.members import Member
 from voxlib.population.reasons import Code, Reason
@@ -26,6 +27,8 @@ TAIL = 0.05
 #: A recording lies outside a population below this share of its least decay, or so many dB below its least
 #: contrast.
 _DECAY_MARGIN, _CONTRAST_MARGIN = 0.8, 10.0
+#: In dB. No measure counts as steadier than this within a population.
+_LEAST_SPREAD = 0.2
 
 
 def as_stored(recordings: Iterable[RecordingSummary]) -> pd.DataFrame:
@@ -59,11 +62,12 @@ def outside(recording: RecordingSummary, population: pd.DataFrame) -> Reason | N
     return None
 
 
-def lie_among(recordings: Sequence[RecordingSummary], members: Sequence[Member]) -> bool:
-    """Whether no measure of their room and noise is beyond that of every member."""
+def departure(recordings: Sequence[RecordingSummary], members: Sequence[Member]) -> Floats:
+    """How their room and noise differ from the members', along axes on which those have unit variance."""
     measures = ["snr", "decay", "contrast", "noise_slope", "noise_swing"]
     own, theirs = as_stored(recordings)[measures], as_stored(one.summary for one in members)[measures]
-    return not ((own < theirs.min()) | (own > theirs.max())).any(axis=None)
+    covariance = theirs.fillna(theirs.mean()).fillna(0).cov(ddof=0) + _LEAST_SPREAD**2 * np.eye(len(measures))
+    return np.linalg.solve(np.linalg.cholesky(covariance), (own.mean() - theirs.mean()).fillna(0))
 
 
 def codec_kinds(names: Iterable[str]) -> tuple[str, ...]:

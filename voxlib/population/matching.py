@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from validation.errors import InputError
-from voxlib.population.channels import Channel, channels_of, imitations, on_own_line
+from voxlib.population.channels import Channel, channels_of, departures, imitations, own_lines
 from voxlib.population.conditions import MatchedConditions, MatchedSide
 from voxlib.population.ladders import SPEECH_LADDER, VOWEL_LADDER, rung
 from voxlib.population.members import (
@@ -64,9 +64,8 @@ class ConditionMatcher:
     ) -> MatchedConditions:
         """Raises `RefusedError` where the population cannot be made like the case."""
         settings, channels = self.settings, channels_of(questioned, known, self.settings)
-        # Two calls can mislead only if both are unlike the population's calls.
-        own_lines = frozenset[Group]().union(*(self._once(on_own_line, one) for one in channels))
-        options = (self._once(_candidates, one, own_lines, settings) for one in channels)
+        lines = own_lines(*(self._once(departures, one) for one in channels))
+        options = (self._once(_candidates, one, lines, settings) for one in channels)
         whole = self._once(_first_large_enough, *options)
         # The suspect's own target scores compare single recordings, so the population's must too.
         sessions = 1 if settings.target_scores == "suspect" else len(set(sessions_of(known)))
@@ -84,12 +83,12 @@ class ConditionMatcher:
 
 
 def _candidates(
-    population: Population, channel: Channel, own_lines: frozenset[Group], settings: Settings
+    population: Population, channel: Channel, lines: frozenset[Group], settings: Settings
 ) -> tuple[MatchedSide, ...]:
     groups = list(population.groups)
     if channel.condition:
         groups = [side.group for side in _named(population, channel.condition, settings.simulate)]
-    return imitations(channel, {one: population.groups.get(one, []) for one in groups}, own_lines, settings)
+    return imitations(channel, {one: population.groups.get(one, []) for one in groups}, lines, settings)
 
 
 def _first_large_enough(

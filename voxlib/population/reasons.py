@@ -34,6 +34,7 @@ class Code(StrEnum):
     TOO_FEW_TRIALS = auto()
     NO_BETTER_THAN_CHANCE = auto()
     PERHAPS_CHANCE = auto()
+    UNTESTED_AGAINST_CHANCE = auto()
     CONTROLS_ALIKE = auto()
     # One system gives none.
     NO_POPULATION = auto()

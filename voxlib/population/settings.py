@@ -1,6 +1,7 @@
 """Everything that a user can choose about a comparison, and where its population comes from."""
 
 import difflib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -30,11 +31,17 @@ class Section(BaseModel):
 
     def located(self, folder: Path) -> Self:
         """With the paths of a file that lies in `folder` made usable from anywhere."""
-        return self.changed(**{name: str(locate(path, folder)) for name, path in self._paths().items()})
+        return self.changed(**self._spelt(lambda path: str(locate(path, folder))))
 
     def stored(self, folder: Path) -> dict[str, Any]:
         """For a file in `folder`, so that it can move together with what it names."""
-        return self.model_dump(mode="json") | {k: relative(path, folder) for k, path in self._paths().items()}
+        return self.model_dump(mode="json") | self._spelt(lambda path: relative(path, folder))
+
+    def _spelt(self, spell: Callable[[Path], str]) -> dict[str, str | list[str]]:
+        """The keys that hold a path or a list of paths, with each path as `spell` writes it."""
+        tuples = {name: value for name, value in self if isinstance(value, tuple) and value}
+        lists = {name: [*map(spell, value)] for name, value in tuples.items() if isinstance(value[0], Path)}
+        return {**lists, **{name: spell(path) for name, path in self._paths().items()}}
 
     def _paths(self) -> dict[str, Path]:
         return {name: value for name, value in self if isinstance(value, Path)}
@@ -45,8 +52,9 @@ class Settings(Section, SystemSettings):
 
     Args:
         systems: the names of the systems to run. By default, all that can run.
-        model: the speaker network's ONNX file. By default, the one that `fetch_model` stored.
-        model_sha256: the hash that the network must have.
+        model: the speaker network's ONNX file, or a list of several, of which each is a system. By default,
+            the one that `fetch_model` stored.
+        model_sha256: the hash that the network must have, or a list with one for each network.
         questioned_condition: the population's condition that stands for the questioned speech. By default,
             the one most like the case.
         known_condition: the same for the known speech.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from validation.errors import InputError
-from voxlib.acoustics.network import Network as Network
+from voxlib.acoustics.network import Network
 from voxlib.acoustics.voices import Voices, tell_voices
 from voxlib.cache import Arrays, key
 from voxlib.recordings.custody import Custody, follow

@@ -106,6 +106,10 @@ _WORDS: dict[str, str] = {
         "and the 95% interval of that figure reaches 1, which is chance. More speakers in the population, "
         "more or better speech, or other systems may help."
     ),
+    Code.UNTESTED_AGAINST_CHANCE: (
+        "Under this case's conditions the validation cannot show that it is better than chance, because "
+        "{why}. More speakers with two sessions in the population may help."
+    ),
     Code.CONTROLS_ALIKE: (
         "The controls look too much alike. Of {trials} comparisons between different people, {found} gave a "
         "likelihood ratio above {threshold}, where the validation leads one to expect {expected:.2g}. So the "

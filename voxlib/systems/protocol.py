@@ -83,7 +83,7 @@ class System(ABC):
     """
 
     #: Its name in `--systems` and in trials.csv.
-    name: ClassVar[str]
+    name: str
     #: One sentence for a report.
     summary: ClassVar[str]
     #: Whether it works on marked vowels.
