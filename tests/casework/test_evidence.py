@@ -145,11 +145,11 @@ def test_a_call_is_simulated_on_a_studio_population_or_refused(weigh, voices, tm
 def test_a_population_of_another_line_is_left_to_the_systems_that_resist_lines(weigh, monkeypatch):
     # Whether calls are of another line is tested in test_rooms.py.
     imitations = matching.imitations
-    monkeypatch.setattr(
-        matching,
-        "imitations",
-        lambda *given: tuple(replace(one, other_line=True) for one in imitations(*given)),
-    )
+
+    def on_another_line(*given):
+        return tuple(replace(one, other_line=True) for one in imitations(*given))
+
+    monkeypatch.setattr(matching, "imitations", on_another_line)
     finding = weigh()
     assert (finding.log10_lr, finding.refusal.code) == (None, "two_unmatched_calls")
 

@@ -135,7 +135,10 @@ def imitations(
     lines: frozenset[Group],
     settings: Settings,
 ) -> tuple[MatchedSide, ...]:
-    """The ways in which these groups can stand for one side of a case, the best first. `lines` are its `own_lines`."""
+    """The ways in which these groups can stand for one side of a case, the best first.
+
+    `lines` are the case's `own_lines`.
+    """
     name, snr = channel.recordings[0].name, channel.snr
     if channel.bandwidth < _NARROWEST or snr < min(ladders.NOISE_LADDER):
         facts = {"bandwidth": channel.bandwidth, "snr": snr, "least_bandwidth": _NARROWEST}
