@@ -10,6 +10,7 @@ from voxlib.population.conditions import MatchedConditions, MatchedSide
 from voxlib.population.likeness import TAIL, as_stored, codec_kinds, usual_codecs
 from voxlib.population.members import Group
 from voxlib.population.model import PopulationModel
+from voxlib.population.settings import Settings
 from voxlib.population.summary import RecordingSummary
 
 #: Each measure's name in the table, and what it says something about.
@@ -68,9 +69,21 @@ def matched_words(finding: Evidence) -> list[str]:
         found.append(f"It lies outside that range in: {', '.join(unmatched)}.")
     return [
         *found,
+        *_statements(finding.validation.settings),
         "The program cannot match the language, the accent, the style of speech or the time between the "
         "recordings. These depend on the choice of the population.",
     ]
+
+
+def _statements(settings: Settings) -> Iterator[str]:
+    """What was taken from the examiner, and not measured."""
+    for side, codecs in zip(_SIDES, (settings.questioned_codecs, settings.known_codecs), strict=True):
+        if codecs is not None:
+            yield f"The examiner states these lossy codecs for the {side} speech: {', '.join(codecs) or 'none'}."
+    if settings.shared_channel:
+        yield "The examiner states that the two sides share a room, a device or a line."
+    elif settings.shared_channel is False:
+        yield "The examiner states that the two sides share no room, device or line."
 
 
 def _compared(
