@@ -79,7 +79,8 @@ def _statements(settings: Settings) -> Iterator[str]:
     """What was taken from the examiner, and not measured."""
     for side, codecs in zip(_SIDES, (settings.questioned_codecs, settings.known_codecs), strict=True):
         if codecs is not None:
-            yield f"The examiner states these lossy codecs for the {side} speech: {', '.join(codecs) or 'none'}."
+            names = ", ".join(codecs) or "none"
+            yield f"The examiner states these lossy codecs for the {side} speech: {names}."
     if settings.shared_channel:
         yield "The examiner states that the two sides share a room, a device or a line."
     elif settings.shared_channel is False:
