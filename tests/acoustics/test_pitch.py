@@ -7,8 +7,9 @@ import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
+from scipy import signal
 
-from benchmarks.pitch import synthetic_errors
+from benchmarks.pitch import synthetic_errors, track
 from benchmarks.pitch_voices import CONDITIONS, recorded, voice
 from voxlib.acoustics import excerpts
 from voxlib.acoustics.pitch import MEASURES, track_pitch
@@ -110,6 +111,29 @@ def test_the_fitted_range_cuts_off_neither_creak_nor_peaks(usual, rare):
         [harmonics(usual, seconds=2, hnr=25), pause, harmonics(rare, seconds=0.2, hnr=15), pause]
     )
     assert track_pitch(speech_of(wave), DEFAULTS).f0[213:227] == pytest.approx(rare, rel=0.02)
+
+
+@pytest.mark.parametrize(("usual", "peak"), [(110, 260), (110, 450), (200, 420)])
+def test_a_real_peak_is_kept_on_the_telephone(usual, peak):
+    pause = np.zeros(RATE // 10)
+    wave = np.concatenate(
+        [harmonics(usual, seconds=2, hnr=25), pause, harmonics(peak, seconds=0.2, hnr=15), pause]
+    )
+    track = track_pitch(in_band(speech_of(wave), TELEPHONE), DEFAULTS)
+    assert track.f0[213:227] == pytest.approx(peak, rel=0.02)
+
+
+@pytest.mark.parametrize("centre", [100, 200])
+def test_in_a_room_on_the_telephone_no_harmonic_passes_for_f0(centre):
+    spoken, random = voice(centre, 3, 24), np.random.default_rng(0)
+    room = random.normal(size=RATE // 2) * 10 ** (-3 * np.linspace(0, 1, RATE // 2))
+    room = np.r_[1, room / np.linalg.norm(room)]
+    heard = replace(spoken, samples=signal.oaconvolve(spoken.samples, room)[: len(spoken.samples)])
+    speech = recorded(heard, "telephone", 0)
+    ours, praats = (track(speech, name) for name in ("voxlib", "Praat's defaults"))
+    too_high = 1.2 * np.nanmax(spoken.f0)
+    assert np.mean(ours > too_high) < np.mean(praats > too_high) / 10
+    assert np.isfinite(ours).sum() > 0.6 * np.isfinite(spoken.f0[:: RATE // 100]).sum()
 
 
 @pytest.mark.parametrize("mains", [50, 60])

@@ -8,13 +8,15 @@ import pytest
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import signal
 
 import voxlib
+from benchmarks.conversations import read
 from benchmarks.sounds import RATE, SOUNDS
 from voxlib.recordings.audio.filters import band_pass
 from voxlib.recordings.detection.activity import _SWITCH, _best_path, find_activity
 from voxlib.recordings.detection.sound_kinds import Kind
-from voxlib.recordings.model import TELEPHONE, Recording, Speech
+from voxlib.recordings.model import TELEPHONE, WIDE, Recording, Speech
 from voxlib.recordings.quality import measure_quality
 from voxlib.recordings.reading import load
 from voxlib.recordings.spans import covered, intersect, merge, subtract, total
@@ -103,6 +105,17 @@ def test_a_quiet_tail_leaves_the_snr_as_it_is(cli, faults):
 )
 def test_a_recording_without_a_voice_has_too_little_speech_to_weigh(shared, name):
     assert total(load(Recording(name, shared / f"exhibits/sounds/{name}.opus", channel=1)).speech.spoken) < 2
+
+
+def test_in_a_hall_talk_is_kept_and_music_is_not(shared, wav):
+    def used(name, response):
+        heard = signal.oaconvolve(read(shared / f"{name}.opus")[: 20 * WIDE.rate], response)
+        return load(wav(heard / np.abs(heard).max() / 2, WIDE.rate)).activity.used
+
+    hall = np.random.default_rng(0).normal(size=24000) * 10 ** (-3 * np.linspace(0, 1, 24000))
+    dry, echoing = (used("speech/studio/6829-68769", response) for response in (np.ones(1), hall))
+    assert total(intersect(dry, echoing)) > 0.9 * total(dry)
+    assert total(used("exhibits/sounds/music-vibe_ace", hall)) == 0
 
 
 @given(st.lists(st.floats(0, 20), min_size=2, max_size=8), st.floats(0, 19))

@@ -152,7 +152,7 @@ def _doubt(merit: Singles, found: Candidates, support: Singles, usual: _UsualRan
     merit -= blur * doubt * (DOUBT_ABOVE * above + DOUBT_BELOW * below)
 
 
-def _sway(merit: Singles, gain: Singles) -> None:
+def _sway(merit: Singles, gain: Singles | Floats) -> None:
     """Add gains in place that change which candidate wins, but not by how much it beats "unvoiced"."""
     best = merit.max(axis=1)
     merit += gain

@@ -22,6 +22,8 @@ _TITLES = {
 }
 #: `Unusable.LITTLE_VOICED_SPEECH` states this limit.
 _FEWEST_FRAMES = 20
+#: The slope of the pitch is measured over this many frames.
+_SLOPE_FRAMES = 3
 
 
 class Pitch(StatisticsSystem):
@@ -31,6 +33,7 @@ class Pitch(StatisticsSystem):
         "Median pitch",
         "Low pitch (10th percentile)",
         "High pitch (90th percentile)",
+        "Usual rise or fall of pitch",
         "Pitch change between frames",
         "Mean highest harmonic",
         "Mean clearness",
@@ -49,8 +52,9 @@ class Pitch(StatisticsSystem):
         frames = without_extremes(pd.DataFrame(dict(zip(MEASURES, measures, strict=True))))
         log_f0, others = frames["f0"], frames.drop(columns="f0")
         step = log_f0.diff().abs().median()
+        slope = log_f0.diff(_SLOPE_FRAMES).median()
         median, low, high = log_f0.quantile([0.5, 0.1, 0.9])
-        statistics = [median, low, high, np.log(step + 1e-3), *others.mean(), *others.std()]
+        statistics = [median, low, high, slope, np.log(step + 1e-3), *others.mean(), *others.std()]
         features = {name: getattr(track, name)[voiced].astype(np.float32) for name in MEASURES}
         return features | {"statistics": np.array([statistics])}
 
@@ -98,8 +102,8 @@ class Pitch(StatisticsSystem):
         return features["statistics"][0, :2]
 
     def speech_statistics(self, features: Arrays) -> Floats:
-        """All but the height of the pitch: its steps, and the level and spread of the other measures."""
-        return features["statistics"][0, 3:]
+        """The steps of the pitch, and the level and spread of the other measures."""
+        return features["statistics"][0, 4:]
 
 
 def _correlations(questioned: Arrays, known: Arrays) -> dict[str, float]:
