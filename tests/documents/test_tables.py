@@ -2,6 +2,7 @@ import csv
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -14,7 +15,7 @@ from validation.errors import InputError
 from validation.files import table_sources
 from validation.files.baseline import compare_runs
 from validation.files.disk import open_text, write_json
-from validation.files.formulas import restored
+from validation.files.formulas import protected, restored
 from validation.files.runs import publish
 from validation.files.tables import read_table, write_csv
 
@@ -176,6 +177,21 @@ def test_formulas_are_written_as_text_and_read_back(read, tmp_path, dtype):
     assert written["start"].eq(-1.5).all() and written["'=a"].isna().all()
     assert read().frame["speaker"].tolist() == frame["speaker"].tolist() == formulas + harmless
     assert read("speaker\n=1+1.wav\n").frame["speaker"].tolist() == ["=1+1.wav"]
+
+
+def test_no_formula_appears_where_a_spreadsheet_splits_rows_at_semicolons(read, tmp_path):
+    names = ["a;=1+1;.wav", 'a;"=1+1";.wav', "a\t+A1", "a;'=1", "\uff1d1+1", Path("=1+1.wav"), "@ ", "- "]
+    write_csv(pd.DataFrame({"note": "x\n=1+1", "speaker": names}), tmp_path / "t")
+    for separator in ",;\t":
+        with (tmp_path / "t").open(encoding="utf-8", newline="") as stream:
+            cells = [cell for row in csv.reader(stream, delimiter=separator) for cell in row]
+        assert [cell for cell in cells if cell.startswith(("=", "+", "\uff1d"))] == []
+    assert read().frame["speaker"].tolist() == [str(name).strip() for name in names]
+
+
+@given(st.text("=+-@';\t\n \"a1(", max_size=8))
+def test_protected_text_is_restored_exactly(text):
+    assert restored(protected(text)) == text
 
 
 def test_a_baseline_with_names_like_formulas_is_read_back(tmp_path):

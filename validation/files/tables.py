@@ -4,7 +4,7 @@ import csv
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 import pandas as pd
@@ -229,7 +229,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     frame.columns = frame.columns.map(_as_text)
     returns = False
     for position, (_, column) in enumerate(list(frame.items())):
-        if column.dtype.kind == "O":
+        if column.dtype.kind in "OU":
             distinct = column.unique()
             # Before Python 3.13 the csv module leaves a cell with a lone carriage return unquoted.
             returns = returns or any("\r" in str(cell) for cell in distinct)
@@ -247,4 +247,4 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _as_text(cell: object) -> object:
-    return protected(cell) if isinstance(cell, str) else cell
+    return protected(str(cell)) if isinstance(cell, str | PurePath) else cell
