@@ -102,3 +102,13 @@ def test_criteria():
     )
     assert [check.passed for check in outcome.checks] == [True, True, False, False, False]
     assert not outcome.passed
+
+
+def test_a_stored_result_with_an_interval_at_its_bound_still_verifies(tmp_path):
+    stored = {"log10_lr": 1.415, "ci95": [1.415, 1.415], "at_bound": True}
+    publish(tmp_path, {"result.json": partial(write_json, {"comparisons": [stored]})}, inputs=[], record={})
+    run, now = StoredRun(tmp_path), stored | {"ci95": None}
+    assert list(run.compare_result({"comparisons": [now]}, 1e-6)) == []
+    assert [one.fails for one in run.compare_result({"comparisons": [now | {"log10_lr": 1.3}]}, 1e-6)] == [
+        True
+    ]

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 from dataclasses import astuple
 from gettext import gettext as _
 
+import numpy as np
 import pandas as pd
 
 from validation import plots
-from validation.arrays import by_class
+from validation.arrays import Floats, by_class
 from validation.assessment import Assessment
 from validation.charts import Chart
 from validation.metrics import Hull, Metrics
@@ -56,6 +57,12 @@ def _judgement(one: Performance, measured: Metrics) -> str:
     return _("These likelihood ratios are no better than giving no answer, and should not be used.")
 
 
+def _ends(intervals: tuple[Metrics, Metrics]) -> tuple[Floats, Floats]:
+    """The ends of the intervals, Cllr's first, rounded outwards to three decimal places."""
+    low, high = (1000 * np.array(astuple(end)) for end in intervals)
+    return np.floor(low) / 1000, np.ceil(high) / 1000
+
+
 def _cost(one: Performance, measured: Metrics) -> str:
     if math.isinf(measured.cllr):
         return _("Their cost, Cllr, is infinite, where 0 is perfect and 1 is the cost of giving no answer.")
@@ -63,11 +70,11 @@ def _cost(one: Performance, measured: Metrics) -> str:
         return _(
             "Their cost, Cllr, is {cllr:.3f}, where 0 is perfect and 1 is the cost of giving no answer."
         ).format(cllr=measured.cllr)
-    low, high = one.metric_intervals
+    low, high = _ends(one.metric_intervals)
     return _(
         "Their cost, Cllr, is {cllr:.3f} (95% interval {low:.3f} to {high:.3f}), where 0 is perfect and 1 is "
         "the cost of giving no answer."
-    ).format(cllr=measured.cllr, low=low.cllr, high=high.cllr)
+    ).format(cllr=measured.cllr, low=low[0], high=high[0])
 
 
 def _errors(one: Performance, measured: Metrics) -> str:
@@ -116,11 +123,15 @@ def verdict_blocks(assessment: Assessment) -> list[Block]:
 
 def _precision(one: Performance) -> str:
     if (half_width := one.interval.half_width) is None:
-        return f"There is no 95% interval for an LR: {one.interval.reason}."
-    return (
-        f"An LR varies with the recordings used: its 95% interval is ±{half_width:.2f} in log10 LR"
-        f"{'' if one.unbounded is None else ' before bounding'}."
-    )
+        return _("There is no 95% interval for an LR: {reason}.").format(reason=_(one.interval.reason))
+    if one.unbounded is None:
+        sentence = _("An LR varies between recordings: its 95% interval is ±{half_width:.2f} in log10 LR.")
+    else:
+        sentence = _(
+            "An LR varies between recordings: its 95% interval is ±{half_width:.2f} in log10 LR before "
+            "bounding."
+        )
+    return sentence.format(half_width=half_width)
 
 
 def assessment_blocks(assessment: Assessment, *, case: Mapping[str, float] | None = None) -> list[Block]:
@@ -140,8 +151,9 @@ def assessment_blocks(assessment: Assessment, *, case: Mapping[str, float] | Non
     for name, one in measured.items():
         if one.interval.reason and name != reported:
             lacking.setdefault(one.interval.reason, []).append(name)
+    lack = _("No 95% interval for {systems}: {reason}.")
     blocks += [
-        Text(f"No 95% interval for {', '.join(names)}: {why}.", "note") for why, names in lacking.items()
+        Text(lack.format(systems=", ".join(names), reason=_(why)), "note") for why, names in lacking.items()
     ]
     if reported in measured:
         blocks += _validity(reported, measured[reported], case)
@@ -168,7 +180,7 @@ def _tippett(system: str, one: Performance, case: Mapping[str, float]) -> Chart:
         half_width=one.interval.half_width,
         case=case.get(system),
         unbounded=one.unbounded,
-        title=f"Tippett plot: {system}",
+        title=_("Tippett plot: {system}").format(system=system),
     )
 
 
@@ -181,23 +193,27 @@ def _validity(system: str, one: Performance, case: Mapping[str, float]) -> list[
             "For the system '{system}'. Rates are proportions. These figures have no intervals: {reason}."
         ).format(system=system, reason=_(intervals))
     else:
-        table[_("95% from")], table[_("95% to")] = map(astuple, intervals)
+        table[_("95% from")], table[_("95% to")] = _ends(intervals)
         note = _(
             "For the system '{system}'. Rates are proportions. The intervals count speakers, not trials, "
             "because one speaker's trials are not independent. They allow for errors that so few speakers "
             "may have failed to show. Cllr_min, the calibration loss and the equal error rate have no "
             "interval, because they are fitted to these very trials."
         ).format(system=system)
-    blocks: list[Block] = [
-        Table("Measures of validity", table, note),
-        Charts(
-            [_tippett(system, one, case)],
+    reading = [
+        _(
             "The rising curve is the proportion of same-speaker trials with an LR at or below each value; "
             "the falling curve, of different-speaker trials at or above it. The further apart they lie, the "
             "better. Where they pass 0, their heights are the rates of misleading evidence."
-            + (" The shading is the 95% interval of an LR." if one.interval.half_width else "")
-            + ("" if one.unbounded is None else " An upright end holds the LRs that are at a bound."),
-        ),
+        )
+    ]
+    if one.interval.half_width:
+        reading.append(_("The shading is the variation between recordings (95% interval)."))
+    if one.unbounded is not None:
+        reading.append(_("An upright end holds the LRs that are at a bound."))
+    blocks: list[Block] = [
+        Table(_("Measures of validity"), table, note),
+        Charts([_tippett(system, one, case)], " ".join(reading)),
     ]
     charts = [
         plots.det({system: _hull(one)}),
@@ -212,7 +228,7 @@ def _validity(system: str, one: Performance, case: Mapping[str, float]) -> list[
     if one.speakers is None:
         return [*blocks, Charts(charts, caption)]
     costs = plots.speaker_costs(one.log10_lr, one.same, *one.speakers)
-    caption += " Hardest speakers: a cost above 1 means that a speaker's LRs misled on balance."
+    caption += " " + _("Hardest speakers: a cost above 1 means that a speaker's LRs misled on balance.")
     return [
         *blocks,
         Charts([*charts, plots.per_speaker(costs)], caption),
@@ -225,21 +241,24 @@ def _precision_blocks(one: Performance, case: float | None) -> list[Block]:
     blocks: list[Block] = [Heading("Precision", 2)]
     if interval.half_width is None:
         return [*blocks, Text(_precision(one))]
-    blocks.append(
-        Text(
-            f"{_precision(one)} This parametric interval pools the variance within {interval.groups:,} "
-            f"groups of repeated comparisons (standard deviation {interval.pooled_sd:.2f}, "
-            f"{interval.degrees_of_freedom:,} degrees of freedom). It assumes the same normal scatter at "
-            "every LR."
-        )
-    )
+    method = _(
+        "This parametric interval pools the variance within {groups:,} groups of repeated comparisons "
+        "(standard deviation {sd:.2f}, {degrees:,} degrees of freedom). It assumes the same normal scatter "
+        "at every LR."
+    ).format(groups=interval.groups, sd=interval.pooled_sd, degrees=interval.degrees_of_freedom)
+    blocks.append(Text(f"{_precision(one)} {method}"))
     if local.reason:
-        return [*blocks, Text(f"There is no non-parametric interval: {local.reason}.")]
+        lack = _("There is no non-parametric interval: {reason}.")
+        return [*blocks, Text(lack.format(reason=_(local.reason)))]
     # A bounded LR is not on the scale of the unbounded repeats, so a case at the bound has no place there.
     if case is not None and (one.unbounded is None or one.log10_lr.min() < case < one.log10_lr.max()):
         near = local.at(case)
-        text = f"is ±{near.half_width:.2f}" if near.half_width else f"does not exist: {near.reason}"
-        blocks.append(Text(f"At this case's LR, the non-parametric interval {text}."))
+        if near.half_width:
+            text = _("At this case's LR, the non-parametric interval is ±{half_width:.2f}.")
+            blocks.append(Text(text.format(half_width=near.half_width)))
+        else:
+            text = _("At this case's LR, the non-parametric interval does not exist: {reason}.")
+            blocks.append(Text(text.format(reason=_(near.reason))))
     caption = (
         "How far repeated different-speaker LRs lie from their mean. The non-parametric line follows the "
         "scatter at each LR. Where it gives zero or less there is no interval, and it is not drawn."
@@ -266,5 +285,7 @@ def _durations(one: Performance) -> list[Block]:
 
 
 def _span(seconds: pd.Series) -> str:
-    ends = dict.fromkeys(f"{end:g}" for end in (seconds.min(), seconds.max()))
-    return " to ".join(ends) if seconds.notna().any() else "not given"
+    if seconds.isna().all():
+        return _("not given")
+    low, high = f"{seconds.min():g}", f"{seconds.max():g}"
+    return low if low == high else _("{low} to {high}").format(low=low, high=high)

@@ -86,14 +86,15 @@ def _systems(finding: Finding, validation: PopulationModel, scale: Scale) -> Tab
 def _fixed(context: PopulationContext) -> str:
     interval = context.fixed_interval
     if interval.half_width is None:
-        return f"There is no interval given this questioned recording: {interval.reason}."
-    return (
+        lack = _("There is no interval given this questioned recording: {reason}.")
+        return lack.format(reason=_(interval.reason))
+    return _(
         "With the questioned recording held fixed, and only the known recordings varying, the variation "
-        f"between recordings is ±{interval.half_width:.2f} in log10 LR (95% interval, before bounding). "
-        f"This comes from comparing it with several sessions of each of {interval.groups} "
-        f"speakers of the population ({interval.degrees_of_freedom} degrees of freedom), so it is measured "
-        "on different-speaker comparisons only, with logistic calibration."
-    )
+        "between recordings is ±{half_width:.2f} in log10 LR (95% interval, before bounding). This comes "
+        "from comparing it with several sessions of each of {speakers} speakers of the population "
+        "({degrees} degrees of freedom), so it is measured on different-speaker comparisons only, with "
+        "logistic calibration."
+    ).format(half_width=interval.half_width, speakers=interval.groups, degrees=interval.degrees_of_freedom)
 
 
 def _densities(interpretation: Interpretation, validation: PopulationModel) -> Iterator[Block]:
