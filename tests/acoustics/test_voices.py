@@ -154,6 +154,19 @@ def test_long_turns_in_an_hour_are_voices_but_one_slight_change_is_not(turn, cou
     assert group_windows(two_groups(second, 1.6 * _CEPSTRA.distance), _CEPSTRA, None).max() + 1 == count
 
 
+@pytest.mark.parametrize(("octaves", "count"), [(0.0, 1), (0.4, 2)])
+def test_one_change_at_the_same_pitch_is_a_person_who_moved(octaves, count):
+    second = np.arange(60) >= 30
+    windows = replace(two_groups(second, 3.6 * _CEPSTRA.distance), pitch=7.6 + octaves * second)
+    assert group_windows(windows, _CEPSTRA, None).max() + 1 == count
+
+
+@pytest.mark.parametrize(("scatter", "count"), [(0.02, 2), (0.004, 1)])
+def test_windows_that_scatter_much_need_centres_further_apart(scatter, count):
+    windows = two_groups(np.arange(60) % 2 == 1, 1.6 * _CEPSTRA.distance)
+    assert group_windows(windows, replace(_CEPSTRA, scatter=scatter), None).max() + 1 == count
+
+
 def test_posteriors_agree_with_the_sum_over_all_paths():
     random = np.random.default_rng(0)
     evidence, change = random.normal(size=(5, 3)), random.uniform(0, 0.5, 5)

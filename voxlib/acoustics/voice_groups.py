@@ -22,6 +22,8 @@ _LAG = 1 / 30
 _BETWEEN_SEXES, _CLEARLY = 160.0, 0.25
 #: Two F0s are apart from this many octaves, if the lower is at most so many octaves above that border.
 _APART, _STILL_A_MAN = 0.35, 0.1
+#: What is added to `Rule.drift` if both sides have the same F0, as one person has before and after moving.
+_MOVED = 0.5
 #: The squared length of a centre counts as at least this, since it is a divisor.
 _SHORTEST_CENTRE = 0.05
 #: The splits start from this many of the axes along which the windows vary most.
@@ -42,6 +44,8 @@ class Rule:
         sexes: that of the factor by which it may be smaller if their F0s are clearly a man's and a woman's.
         enough: a side with this many seconds needs at most twice the distance, however small its share.
         clarity: the logarithm of a factor for the recording's dynamic range, unless the sides' F0s are apart.
+        scatter: if the windows' mean squared distance from their own side's centre is above this, as in
+            lively talk, the needed distance grows in proportion.
     """
 
     distance: float
@@ -51,6 +55,7 @@ class Rule:
     sexes: float
     enough: float
     clarity: float = 0.0
+    scatter: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -148,9 +153,16 @@ def _leaning(windows: Windows, side: Bools) -> Floats:
 
 def _strength(windows: Windows, side: Bools, rule: Rule) -> float:
     """The sides' distance over that which two voices need."""
-    allowance = rule.drift * _persistence(windows, side) + _pitch_allowance(windows.pitch, side, rule)
-    needed = rule.distance * _scarcity(windows, side, rule) * math.exp(allowance)
-    return _distance(windows, side, rule) / needed
+    persistence = _persistence(windows, side)
+    allowance = rule.drift * persistence + _pitch_allowance(windows.pitch, side, rule, persistence)
+    needed = rule.distance * _scarcity(windows, side, rule) * _liveliness(windows, side, rule)
+    return _distance(windows, side, rule) / (needed * math.exp(allowance))
+
+
+def _liveliness(windows: Windows, side: Bools, rule: Rule) -> float:
+    """The factor on the needed distance for windows that differ much within each side."""
+    centres = np.where(side[:, None], windows.centre(side), windows.centre(~side))
+    return max(1.0, float(((windows.vectors - centres) ** 2).sum(axis=1).mean()) / rule.scatter)
 
 
 def _distance(windows: Windows, side: Bools, rule: Rule) -> float:
@@ -188,14 +200,16 @@ def _persistence(windows: Windows, side: Bools) -> float:
     return max(0.0, float(covariance / (leaning @ leaning + 1e-12)))
 
 
-def _pitch_allowance(pitch: Floats, side: Bools, rule: Rule) -> float:
+def _pitch_allowance(pitch: Floats, side: Bools, rule: Rule, persistence: float) -> float:
     """The natural logarithm of the factor on the needed distance that depends on the sides' F0s."""
     voiced = [pitch[rows & np.isfinite(pitch)] for rows in (side, ~side)]
     if not all(map(len, voiced)):
         return rule.clarity
     low, high = sorted(float(np.median(values)) - math.log2(_BETWEEN_SEXES) for values in voiced)
     apart = min(1.0, (high - low) / _APART) if low < _STILL_A_MAN else 0.0
-    return rule.clarity * (1 - apart) - rule.sexes * float(np.clip(min(-low, high) / _CLEARLY, 0, 1))
+    two_sexes = float(np.clip(min(-low, high) / _CLEARLY, 0, 1))
+    moved = persistence * max(0.0, 1 - (high - low) / _APART)
+    return rule.clarity * (1 - apart) - rule.sexes * two_sexes + _MOVED * moved
 
 
 def _settled(windows: Windows, labels: Ints) -> Ints:

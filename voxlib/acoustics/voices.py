@@ -17,16 +17,17 @@ from voxlib.recordings.model import Speech
 from voxlib.recordings.spans import Spans, covered, intersect, merge, subtract, total
 
 _NETWORK = Rule(distance=0.55, relative=True, scarcity=0.6, drift=0.6, sexes=0.0, enough=30.0)
-_CEPSTRA = Rule(distance=0.038, relative=False, scarcity=1.0, drift=1.1, sexes=0.4, enough=math.inf)
+_CEPSTRA = Rule(distance=0.044, relative=False, scarcity=1.0, drift=1.1, sexes=0.4, enough=math.inf)
 #: All voices are more alike in the telephone band, so there they need only this part of the distance.
-_ON_A_CALL = 0.74
+_NETWORK_ON_A_CALL = replace(_NETWORK, distance=0.74 * _NETWORK.distance)
+_CEPSTRA_ON_A_CALL = replace(_CEPSTRA, distance=0.57 * _CEPSTRA.distance, scatter=0.07)
 #: The natural logarithm of the distance that is needed rises by this much for each unit by which
 #: `Talk.steadiness` is above its usual value.
 _PER_STEADINESS, _USUAL_STEADINESS = 2.3, 0.3
 #: Without the network it also rises by this much for each dB by which `Talk.dynamic_range` is above its own.
 _PER_DECIBEL, _USUAL_RANGE = 0.04, 20.0
-#: A dynamic range of this many dB is that of clean speech, and more changes nothing.
-_CLEAN_RANGE = 28.0
+#: A dynamic range counts only between these limits in dB. The upper one is that of clean speech.
+_RANGE_LIMITS = (17.0, 28.0)
 #: A window counts in full within this many dB of the usual level, and hardly at all from twice as many.
 _LEVEL_SPREAD = 8.0
 #: Beside the embedding, the cepstra are multiplied by this.
@@ -98,7 +99,8 @@ def tell_voices(speech: Speech, *, speakers: int | None = None, network: Network
 
 def _by_network(talk: Talk, embeddings: Floats) -> tuple[Windows, Rule]:
     vectors = np.column_stack([embeddings, _CEPSTRAL_WEIGHT * talk.window_cepstra])
-    rule = replace(_NETWORK, distance=_NETWORK.distance * _sharpness(talk))
+    rule = _NETWORK_ON_A_CALL if talk.call else _NETWORK
+    rule = replace(rule, distance=rule.distance * _sharpness(talk))
     return Windows(vectors, _weights(talk), talk.window_seconds, np.full(len(vectors), np.nan)), rule
 
 
@@ -111,15 +113,15 @@ def _by_cepstra(speech: Speech, talk: Talk) -> tuple[Windows, Rule]:
     vectors -= np.average(vectors, axis=0, weights=talk.window_seconds)
     squares = (vectors**2).sum(axis=1) + 1e-12
     vectors *= np.sqrt(np.minimum(1, _FURTHEST * np.median(squares) / squares))[:, None]
-    clarity = _PER_DECIBEL * (min(talk.dynamic_range, _CLEAN_RANGE) - _USUAL_RANGE)
-    rule = replace(_CEPSTRA, distance=_CEPSTRA.distance * _sharpness(talk), clarity=clarity)
+    clarity = _PER_DECIBEL * (float(np.clip(talk.dynamic_range, *_RANGE_LIMITS)) - _USUAL_RANGE)
+    rule = _CEPSTRA_ON_A_CALL if talk.call else _CEPSTRA
+    rule = replace(rule, distance=rule.distance * _sharpness(talk), clarity=clarity)
     return Windows(vectors, _weights(talk), talk.window_seconds, pitch), rule
 
 
 def _sharpness(talk: Talk) -> float:
     """Noise and codecs blur all differences, those within one voice too. Reverberation sharpens them."""
-    band = _ON_A_CALL if talk.call else 1
-    return band * math.exp(_PER_STEADINESS * (talk.steadiness - _USUAL_STEADINESS))
+    return math.exp(_PER_STEADINESS * (talk.steadiness - _USUAL_STEADINESS))
 
 
 def _unusual_level(talk: Talk) -> Floats:
