@@ -81,6 +81,10 @@ def test_a_version_1_case_means_what_the_same_keys_mean_in_version_2(tmp_path):
         ("examiner", "examinor", "Did you mean 'examiner'"),
         ("end = 3", "chanel = 1", "Did you mean 'channel'"),
         ("end = 3", "end = 3\nstart = 4", "start must be before end"),
+        ("end = 3", "pitch_floor = 5", "questioned[1].pitch_floor: should be greater than or equal to 30"),
+        ("end = 3", "pitch_floor = 200\npitch_ceiling = 100", "questioned[1]: pitch_floor must be below"),
+        ("[[q", '[settings]\nmodel = ["case.toml", "b.onnx"]\n[[q', "settings.model: b.onnx is not found"),
+        ("[[q", "[settings]\nmodel = [1]\n[[q", "settings.model: give the path of an ONNX file"),
         ("known-1", "absent", "known[1].audio: recordings/absent.wav is not found"),
         ("reference", "format_version = 3\nreference", "from a newer release"),
         ("[[q", '[laboratory]\nlogo = "case.toml"\n[[q', "cannot be read as a logo"),
@@ -124,7 +128,7 @@ def test_a_rerun_keeps_to_its_systems_and_says_what_changed(case, monkeypatch, s
     assert "neural" in first.selection.absent
 
     network = Network(shared / "models/campplus.onnx", "a" * 64)
-    monkeypatch.setattr("voxlib.population.selection.find_model", lambda *_: network)
+    monkeypatch.setattr("voxlib.systems.network_file.find_model", lambda *_: network)
     (case / "case.toml").write_text(SMALL.replace("end = 3", "end = 2", 1), encoding="utf-8")
     second = run(case)
     assert list(second.selection.systems) == list(first.selection.systems)

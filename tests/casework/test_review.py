@@ -43,6 +43,20 @@ def test_a_studio_recording_is_reviewed_in_the_band_of_the_call(shared, tmp_path
     assert not (tmp_path / "results").exists()
 
 
+def test_an_exhibits_own_pitch_limits_hold_for_it_alone(voices, tmp_path, monkeypatch):
+    monkeypatch.setattr("voxlib.commands.measure_job._pages", lambda *_: [])
+    settings = '[settings]\nsystems = ["pitch"]\nacoustics = { pitch_floor = 70, pitch_ceiling = 400 }'
+    write_case(tmp_path, voices.questioned, voices.known[0], settings)
+    usual = voxlib.review_case(tmp_path, **ONE).exhibits[1].tokens["f0"].median()
+    write_case(tmp_path, voices.questioned, voices.known[0], f"pitch_ceiling = {round(usual)}\n{settings}")
+    questioned, known = voxlib.review_case(tmp_path, **ONE).exhibits
+    assert (questioned.pitch_range, known.pitch_range) == ((70, 400), (70, round(usual)))
+
+    case = open_case(tmp_path)
+    comparison, _ = answer(case.asked, None, case.settings, detailed=True, **ONE)
+    assert comparison.findings[0].features["pitch"][1]["f0"].max() <= round(usual)
+
+
 def test_the_populations_conditions_decide_the_band_and_nothing_is_scored(voices, tmp_path, monkeypatch):
     monkeypatch.setattr("voxlib.casework.examining.PopulationModel", lambda *_: pytest.fail("scored"))
     monkeypatch.setattr("voxlib.commands.measure_job._pages", lambda *_: [])

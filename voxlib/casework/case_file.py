@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from voxlib.population.settings import Choices, PopulationSource, Section, Settings, locate
 from voxlib.recordings.model import Recording
@@ -135,6 +135,9 @@ class CaseRecording(Choices):
     start: Seconds = None
     end: Seconds = None
     synthetic: bool = False
+    #: In Hz, in place of those in the settings. `Case` holds them to the same rules.
+    pitch_floor: float | None = Field(default=None, gt=0)
+    pitch_ceiling: float | None = Field(default=None, gt=0)
 
     @model_validator(mode="after")
     def _starts_first(self) -> Self:
@@ -144,7 +147,16 @@ class CaseRecording(Choices):
 
     def recording(self, folder: Path) -> Recording:
         here = self.located(folder)
-        own = {"textgrid", "start", "end", "speaker", "session", "one_speaker"}
+        own = {
+            "textgrid",
+            "start",
+            "end",
+            "speaker",
+            "session",
+            "one_speaker",
+            "pitch_floor",
+            "pitch_ceiling",
+        }
         fields = here.model_dump(include=own) | here.choices
         extra = {"description": self.description} if self.description else {}
         extra |= {"synthetic": "yes"} if self.synthetic else {}
@@ -172,6 +184,19 @@ class Case(CaseDetails):
     control: tuple[CaseRecording, ...] = ()
     population: CasePopulation | None = None
     settings: Settings = Settings()
+
+    @model_validator(mode="after")
+    def _usable_pitch_limits(self) -> Self:
+        for side in ("questioned", "known", "control"):
+            for number, one in enumerate(getattr(self, side), 1):
+                try:
+                    self.settings.acoustics.with_pitch_limits(one.pitch_floor, one.pitch_ceiling)
+                except ValidationError as error:
+                    fault = error.errors()[0]
+                    place = ".".join([f"{side}[{number}]", *map(str, fault["loc"])])
+                    problem = fault.get("ctx", {}).get("error", fault["msg"].removeprefix("Input "))
+                    raise ValueError(f"{place}: {problem}") from error
+        return self
 
     @property
     def population_fit(self) -> PopulationFit:

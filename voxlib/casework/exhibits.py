@@ -14,14 +14,10 @@ from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.display import long_term_spectrum, shown_stretch
 from voxlib.acoustics.settings import AcousticSettings
 from voxlib.cache import Arrays
-from voxlib.casework.screening import Question, Screen
+from voxlib.casework.screening import Question
 from voxlib.casework.speaking_rate import speaking_rate
-from voxlib.population.conditions import narrowest, without_population
+from voxlib.population.conditions import narrowest
 from voxlib.population.features import Pending, describe_analysis, describe_speech
-from voxlib.population.matching import ConditionMatcher
-from voxlib.population.members import Population
-from voxlib.population.reasons import Reason, RefusedError
-from voxlib.population.settings import Settings
 from voxlib.population.summary import RecordingSummary
 from voxlib.population.treatment import Treatment
 from voxlib.recordings.detection.activity import Activity
@@ -83,24 +79,6 @@ def exhibit_bands(
         )
         for label, one in labelled(questions).items()
     }
-
-
-def foresee(
-    questions: Sequence[Question], population: Population | None, settings: Settings
-) -> tuple[list[tuple[Question, Band]], list[tuple[RecordingSummary, Reason]]]:
-    """What `examine` will decide before it scores: the band of each question, or the reason to refuse it."""
-    own_targets = population is not None and settings.target_scores == "suspect"
-    screen = Screen(population, questions, drafts=False, own_targets=own_targets)
-    match = population and ConditionMatcher(population, settings)
-    compared_in, refusals = [], []
-    for question in questions:
-        try:
-            one = screen(question)
-            conditions = match(one.questioned, one.known) if match else without_population(one.recordings)
-            compared_in.append((one, conditions.band))
-        except RefusedError as error:
-            refusals.append((question.questioned, error.reason))
-    return compared_in, refusals
 
 
 def measure_exhibits(

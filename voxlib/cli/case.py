@@ -62,7 +62,7 @@ def run(
 @app.command()
 def verify(
     folder: Annotated[Path, Argument(metavar="DIR", help="A case's folder, or any folder of results.")],
-    model: options.Model = None,
+    model: options.Models = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:

@@ -39,7 +39,7 @@ def compare(
     questioned_condition: options.QuestionedCondition = None,
     known_condition: options.KnownCondition = None,
     systems: options.Systems = None,
-    model: options.Model = None,
+    model: options.Models = None,
     channel: options.Channel = None,
     tier: options.Tier = None,
     turn: options.Turn = None,

@@ -22,6 +22,10 @@ KnownCondition = Annotated[
 ]
 Systems = Annotated[str | None, Option(metavar="A,B", help="The systems to run. By default, all.")]
 Model = Annotated[Path | None, Option(metavar="FILE", help="The speaker network, an ONNX file.")]
+Models = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A speaker network, an ONNX file. Repeat the option to fuse several."),
+]
 Channel = Annotated[int | None, Option(metavar="N", min=1, help="The channel to use, counted from 1.")]
 Tier = Annotated[str | None, Option(metavar="NAME", help="The tier that holds the vowels.")]
 Turn = Annotated[str | None, Option(metavar="NAME", help="The speaker's label on the turns tier.")]

@@ -28,7 +28,7 @@ def validate(
     questioned_condition: options.QuestionedCondition = None,
     known_condition: options.KnownCondition = None,
     systems: options.Systems = None,
-    model: options.Model = None,
+    model: options.Models = None,
     channel: options.Channel = None,
     tier: options.Tier = None,
     turn: options.Turn = None,

@@ -138,7 +138,6 @@ def open_case(given: Path | str) -> OpenCase:
 def _missing(case: Case, folder: Path) -> Iterator[str]:
     named: dict[str, Path | None] = {
         "population.manifest": case.population.manifest if case.population else None,
-        "settings.model": case.settings.model,
         "settings.verbal_scale": case.settings.verbal_scale,
         **{f"laboratory.{key}": path for key, path in case.laboratory.files.items()},
     }
@@ -151,7 +150,8 @@ def _missing(case: Case, folder: Path) -> Iterator[str]:
             yield f"{side}: names no recording. Add a [[{side}]] table."
         for number, one in enumerate(recordings, 1):
             named |= {f"{side}[{number}].audio": Path(one.audio), f"{side}[{number}].textgrid": one.textgrid}
-    for key, path in named.items():
+    models = (("settings.model", path) for path in case.settings.models)
+    for key, path in (*named.items(), *models):
         if path and not locate(path, folder).is_file():
             yield f"{key}: {path} is not found. Give its path from the case folder, in the same letter case."
 

@@ -55,7 +55,7 @@ def read_material(
         speakers, seed = {one.speaker for one in recordings}, selection.settings.seed
         population = read_population(source, runner, seed=seed, network=network, case_speakers=speakers)
         questions = without_shared_sounds(questions, runner, network, one_report=one_report)
-        files += [*population.files, *filter(None, [network and network.path])]
+        files += [*population.files, *(one.path for one in selection.networks)]
     return Material(questions, [summaries[one] for one in dict.fromkeys(controls)], population, files)
 
 

@@ -12,7 +12,7 @@ from voxlib.recordings.textgrids.templates import shipped_names
 
 #: Gives the file that a stored path stands for today.
 Finder = Callable[[str], Path]
-_PATHS = ("audio", "textgrid", "manifest", "model", "verbal_scale")
+_PATHS = ("audio", "textgrid", "manifest", "verbal_scale")
 
 
 def stored(recording: Recording, folder: Path) -> dict[str, Any]:
@@ -29,6 +29,8 @@ def stored(recording: Recording, folder: Path) -> dict[str, Any]:
 def found(fields: Mapping[str, Any], find: Finder) -> dict[str, Any]:
     """Stored fields of a recording, a population or settings, with their paths made usable."""
     paths: dict[str, Any] = {name: find(str(fields[name])) for name in _PATHS if fields.get(name)}
+    if model := fields.get("model"):
+        paths["model"] = [*map(find, model)] if isinstance(model, list) else find(model)
     if (inventory := fields.get("inventory")) and inventory.lower() not in shipped_names("inventories"):
         paths["inventory"] = str(find(inventory))
     shared = {"shared": tuple(map(tuple, fields["shared"]))} if "shared" in fields else {}

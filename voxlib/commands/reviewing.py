@@ -10,7 +10,8 @@ from validation.files.runs import check_folder, publish
 from validation.files.tables import write_csv
 from validation.report.write import write_pdf
 from voxlib.cache import versions
-from voxlib.casework.exhibits import exhibit_bands, foresee, labelled
+from voxlib.casework.examining import Intake
+from voxlib.casework.exhibits import exhibit_bands, labelled
 from voxlib.commands.case import open_case
 from voxlib.commands.material import read_material
 from voxlib.commands.measure_job import review_exhibit
@@ -48,7 +49,11 @@ def review_case(folder: Path | str, *, runner: Runner | None = None) -> CaseRevi
     check_folder(out)
     with one_thread():
         material = read_material(case.asked, case.controls, case.source, selection, runner, one_report=True)
-        compared_in, refusals = foresee(material.questions, material.population, selection.settings)
+        own_targets = material.population is not None and case.settings.target_scores == "suspect"
+        intake = Intake(material.population, selection, drafts=False, own_targets=own_targets)
+        intake.admit(material.questions)
+    compared_in = [(one, conditions.band) for conditions, own in intake.alike.items() for one in own.values()]
+    refusals = [(one.question.questioned, one.refusal) for one in intake.refused.values() if one.refusal]
     summaries, bands = labelled(material.questions), exhibit_bands(material.questions, compared_in)
     jobs = [
         partial(review_exhibit, f"{label}: {one.name}", one.recording, case.settings.acoustics, bands[label])

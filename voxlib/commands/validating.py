@@ -36,6 +36,8 @@ from voxlib.report.validation import systems_not_run, trials_table, validation_n
 from voxlib.runner import Runner, one_thread
 
 FORMAT_VERSION = 1
+#: Version 2 of a validation set allows several speaker networks. A set of version 1 is read as it is.
+SET_VERSION = 2
 SET_FILE = "validation-set.toml"
 _COMMENT = f"A voxlib validation set. To repeat this run: voxlib validate {SET_FILE} --out NEW --baseline ."
 
@@ -49,7 +51,7 @@ class ValidationSet(BaseModel):
         criteria: the highest acceptable figures of the fused system, such as `{"cllr": 0.3, "eer": 0.05}`.
         durations: the seconds of questioned speech at which to validate. By default the recordings are used
             whole.
-        format_version: the version of the stored format, which is 1.
+        format_version: the version of the stored format, which is 1 or 2.
 
     Examples:
         >>> population = voxlib.PopulationSource(manifest="demo/population.csv")
@@ -59,7 +61,7 @@ class ValidationSet(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = SET_VERSION
     durations: tuple[Annotated[float, Field(ge=LEAST_SPEECH, le=3600)], ...] = Field(
         default=(), max_length=12
     )
@@ -70,7 +72,8 @@ class ValidationSet(BaseModel):
     def stored(self, folder: Path) -> dict[str, Any]:
         """For a file in `folder`."""
         parts = {"population": self.population.stored(folder), "settings": self.settings.stored(folder)}
-        return self.model_dump(mode="json") | parts
+        version = SET_VERSION if len(self.settings.models) > 1 else self.format_version
+        return self.model_dump(mode="json") | parts | {"format_version": version}
 
 
 @dataclass(frozen=True)
@@ -166,7 +169,8 @@ def validate(
         except RefusedError as error:
             raise UnsuitableError(words_for(error.reason)) from error
     # The set's own file is no input: the settings that it holds are compared one by one.
-    files, record = [*parts[0].population.files, *(selection.network or ())[:1]], _record(definition)
+    files = [*parts[0].population.files, *(one.path for one in selection.networks)]
+    record = _record(definition)
     if baseline:
         drift = compare_runs(
             Path(baseline),

@@ -1,7 +1,8 @@
 """Checking a finished run: its files against their hashes, and its numbers against a new computation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from validation.errors import InputError
 from validation.evaluate import evaluate
 from validation.files.baseline import Drift, compare_numbers
 from validation.files.differences import Difference, StoredRun
+from validation.files.disk import sha256
 from validation.files.runs import AUDIT
 from validation.files.toml_files import read_toml
 from voxlib.acoustics.settings import AcousticSettings
@@ -34,20 +36,29 @@ from voxlib.runner import Runner
 class _Run(StoredRun):
     """A stored run, with what is needed to compute it again."""
 
-    def __init__(self, folder: Path, runner: Runner, model: Path | None) -> None:
+    def __init__(self, folder: Path, runner: Runner, models: Sequence[Path]) -> None:
         super().__init__(folder)
-        self.runner, self.model = replace(runner, cache=None), model
+        self.runner, self.models = replace(runner, cache=None), models
 
     def recording(self, fields: dict[str, Any]) -> Recording:
         return Recording(**found(fields, self.find))
 
     def settings(self, fields: dict[str, Any]) -> Settings:
         settings = Settings(**found(fields, self.find))
-        return settings.changed(model=self.model) if settings.model_sha256 else settings
+        if not (self.models and settings.model_hashes):
+            return settings
+        named = {sha256(path): path for path in self.models}
+        # A file with none of the recorded hashes takes an open place, where its hash is then refused.
+        others = (path for digest, path in named.items() if digest not in settings.model_hashes)
+        recorded = zip_longest(settings.model_hashes, settings.models)
+        return settings.changed(model=[named.get(one) or next(others, path) for one, path in recorded])
 
 
 def verify(
-    folder: Path | str, *, model: Path | str | None = None, runner: Runner | None = None
+    folder: Path | str,
+    *,
+    model: Path | str | Sequence[Path | str] | None = None,
+    runner: Runner | None = None,
 ) -> Verification:
     """Check a case's latest run, or the run in a results folder or in one of its `runs`. Nothing is written.
 
@@ -56,7 +67,8 @@ def verify(
 
     Args:
         folder: a case's folder, a results folder, or one run's folder under its `runs`.
-        model: where the speaker network lies now, if it has moved. It must have the recorded hash.
+        model: where the speaker network lies now, if it has moved, or a list of several in any order. Each
+            must have a recorded hash.
         runner: the number of processes, and how progress is shown.
 
     Returns:
@@ -79,8 +91,9 @@ def verify(
     folder = Path(folder)
     if ((folder / CASE_FILE).is_file() or (folder / RESULTS).is_dir()) and not (folder / "runs").is_dir():
         folder = folder / RESULTS
+    models = [model] if isinstance(model, str | Path) else model or []
     try:
-        run = _Run(folder, runner or Runner(), Path(model) if model else None)
+        run = _Run(folder, runner or Runner(), [Path(one) for one in models if one])
     except InputError as error:
         if not any(folder.glob(f"runs/*/{AUDIT}")):
             raise
@@ -114,10 +127,11 @@ def _file_differences(run: _Run) -> list[Difference]:
             own = path.startswith("../") and not path.startswith("../../")
             if own and not (run.top / path).is_file() and missing not in differences:
                 differences.append(missing)
-    # The network may lie elsewhere on this computer. Wherever it is found, its hash is checked before use.
+    # A speaker network may lie elsewhere now. Wherever it is found, its hash is checked before use.
     settings = run.audit.get("settings", {})
-    network = settings.get("settings", settings).get("model_sha256")
-    return [one for one in differences if not (one.code == "missing" and one.old == network)]
+    hashes = settings.get("settings", settings).get("model_sha256")
+    networks = hashes if isinstance(hashes, list) else [hashes]
+    return [one for one in differences if not (one.code == "missing" and one.old in networks)]
 
 
 def _comparison(run: _Run) -> Iterator[Difference | Drift]:

@@ -3,6 +3,8 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import platformdirs
@@ -87,6 +89,23 @@ def find_model(named: Path | None, expected: str | None) -> Network | None:
             "with --model, fetch it again, or change model_sha256 to accept another network."
         )
     return Network(path, found)
+
+
+def find_models(named: Sequence[Path], expected: Sequence[str]) -> list[Network]:
+    """`find_model` for each of the named networks, which must differ, or else for the fetched one."""
+    if expected and len(expected) != (count := len(named) or 1):
+        raise InputError(
+            f"The number of hashes in model_sha256 is {len(expected)}, and the number of speaker networks is "
+            f"{count}. Give one hash for each network, in the same order, or leave model_sha256 out."
+        )
+    found: dict[str, Network] = {}
+    paths: Sequence[Path | None] = named
+    for path, digest in zip_longest(paths or [None], expected):
+        if network := find_model(path, digest):
+            if same := found.get(network.sha256):
+                raise InputError(f"{path}: is the same speaker network as {same.path}. Name each one once.")
+            found[network.sha256] = network
+    return list(found.values())
 
 
 def _check_runtime() -> None:

@@ -28,10 +28,9 @@ class Neural(System):
         return {"model": self.settings.model_sha256}
 
     def describe(self, analysis: Analysis) -> Arrays:
-        assert self.settings.model and self.settings.model_sha256
         if total(analysis.speech.spoken) < _LEAST_SECONDS:
             raise UnusableError(Unusable.LITTLE_SPEECH)
-        model, digest = self.settings.model, self.settings.model_sha256
+        (model,), (digest,) = self.settings.models, self.settings.model_hashes
         return {"embedding": embed(analysis.speech, analysis.speech.spoken, model, model_sha256=digest)[None]}
 
     def fit(self, training: Training) -> Arrays:
