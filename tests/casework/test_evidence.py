@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +11,7 @@ import soxr
 
 from voxlib.commands.comparing import answer
 from voxlib.population import matching
-from voxlib.population.outliers import EDGE_LIMIT, at_edge
-from voxlib.population.reasons import RefusedError
+from voxlib.population.outliers import EDGE_LIMIT
 from voxlib.population.settings import PopulationSource, Settings
 from voxlib.population.treatment import Treatment
 from voxlib.recordings.model import TELEPHONE, WIDE, Recording
@@ -175,23 +173,6 @@ def test_one_voice_far_outside_the_population_is_evidence_for_the_suspect(weigh,
     finding = weigh(high, systems="pitch")
     assert finding.at_edge
     assert finding.log10_lr < -0.5
-
-
-@pytest.mark.parametrize(
-    ("strangeness", "expected"),
-    [
-        ((0, 1.9), False),
-        ((2.1, 2.1), True),
-        ((3.1, 0), True),
-        ((9, 1.9), True),
-        ((0, 5, -1), True),
-        ((9, 2.1), None),
-        ((2.1, 0, 5), None),
-    ],
-)
-def test_the_limits_of_strangeness(strangeness, expected):
-    with pytest.raises(RefusedError) if expected is None else nullcontext():
-        assert at_edge("abc"[: len(strangeness)], strangeness) == expected
 
 
 def test_the_empirical_bounds_alone_may_pass_the_number_of_speakers(weigh):

@@ -143,7 +143,7 @@ def test_speaking_rate_and_pauses_by_hand():
 
 
 def test_a_result_limited_at_the_populations_edge_says_so(voices, monkeypatch):
-    monkeypatch.setattr("voxlib.casework.weighing.at_edge", lambda *_: True)
+    monkeypatch.setattr("voxlib.casework.standing.CaseStanding.verdict", lambda *_: True)
     found = compare(voices.questioned, voices.known, voices.manifest)
     assert 10 ** found.statements[0].interval[1] == pytest.approx(5)
     assert "limited to at most 5." in " ".join(limitations(found))

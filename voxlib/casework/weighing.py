@@ -12,11 +12,12 @@ from voxlib.cache import Arrays
 from voxlib.casework.context import context_of
 from voxlib.casework.evidence import Evidence, Outcome
 from voxlib.casework.screening import Question
+from voxlib.casework.standing import CaseStanding, judge_questions
 from voxlib.population.case_scores import PairScores
 from voxlib.population.conditions import CaseSides
 from voxlib.population.likeness import outside
 from voxlib.population.model import PopulationModel
-from voxlib.population.outliers import EDGE_LIMIT, at_edge, judge_recordings
+from voxlib.population.outliers import EDGE_LIMIT
 from voxlib.population.reasons import Code, Reason, RefusedError
 from voxlib.population.scoring import Samples, usable
 from voxlib.population.selection import SystemSelection
@@ -43,11 +44,12 @@ def weigh_alike(
         for name, own in samples.items()
         if usable(own.questioned.values()) and usable(own.known.values())
     )
-    edges, refusals = _judge(questions, samples, model_of(able))
+    standings, refusals = _judge(questions, samples, model_of(able))
     model = model_of(tuple(name for name in able if name in selection.systems))
-    ordinary = [(questions[number].questioned, questions[number].known) for number in edges]
+    ordinary = [(questions[number].questioned, questions[number].known) for number in standings]
     anchors = detailed or selection.settings.anchored
-    pairs = dict(zip(edges, model.score(ordinary, samples, anchors=anchors) if edges else (), strict=True))
+    scored = model.score(ordinary, samples, anchors=anchors) if standings else []
+    pairs = dict(zip(standings, scored, strict=True))
 
     # A pair is weighed by the model of just those systems that gave it a score.
     by_systems, unscored = defaultdict(list), {}
@@ -59,7 +61,9 @@ def weigh_alike(
             refusals[number] = Reason(Code.NO_SYSTEM_FOR_CASE, {"reasons": unscored[number]})
     found = {number: refused(questions[number], selection, why) for number, why in refusals.items()}
     for names, numbers in by_systems.items():
-        cases = [(questions[number], pairs[number], edges[number], unscored[number]) for number in numbers]
+        cases = [
+            (questions[number], pairs[number], standings[number], unscored[number]) for number in numbers
+        ]
         found |= zip(numbers, _weigh(cases, model_of(names), selection, detailed), strict=True)
 
     shown = {name: cohort.known for name, cohort in model.cohorts.items()} if detailed else {}
@@ -92,27 +96,17 @@ def refused(question: Question, selection: SystemSelection, reason: Reason) -> E
 
 def _judge(
     questions: Mapping[int, Question], samples: CaseSamples, model: PopulationModel
-) -> tuple[dict[int, bool], dict[int, Reason]]:
-    """Whether each question lies at the population's edge, and the reasons for those that lie outside."""
-    cohorts = model.cohorts.values()
-    questioned = judge_recordings(
-        {name: own.questioned for name, own in samples.items()},
-        {one.system: one.questioned for one in cohorts},
-    )
-    known = judge_recordings(
-        {name: own.known for name, own in samples.items()}, {one.system: one.known for one in cohorts}
-    )
-    edges, refusals = {}, {}
+) -> tuple[dict[int, CaseStanding], dict[int, Reason]]:
+    """How each question stands to the population, and the reasons for those that cannot be scored."""
+    judged = judge_questions(questions, samples, model)
+    standings, refusals = {}, {}
     for number, question in questions.items():
-        if unmatched := _unmatched(question, model):
-            refusals[number] = unmatched
-            continue
-        judged = [questioned[question.questioned.key], *(known[one.key] for one in question.known)]
-        try:
-            edges[number] = at_edge([one.name for one in question.recordings], judged)
-        except RefusedError as error:
-            refusals[number] = error.reason
-    return edges, refusals
+        found = _unmatched(question, model) or judged[number]
+        if isinstance(found, Reason):
+            refusals[number] = found
+        else:
+            standings[number] = found
+    return standings, refusals
 
 
 def _unmatched(question: Question, model: PopulationModel) -> Reason | None:
@@ -125,12 +119,12 @@ def _unmatched(question: Question, model: PopulationModel) -> Reason | None:
 
 
 def _weigh(
-    cases: Sequence[tuple[Question, PairScores, bool, Mapping[str, Reason]]],
+    cases: Sequence[tuple[Question, PairScores, CaseStanding, Mapping[str, Reason]]],
     model: PopulationModel,
     selection: SystemSelection,
     detailed: bool,
 ) -> list[Evidence]:
-    """Each case has its scores, whether it lies at the edge, and why each system would have no score."""
+    """Each case has its scores, its standing to the population, and why each system would have no score."""
     validation = None
     try:
         assessment, validation = model.assessment, model
@@ -146,7 +140,11 @@ def _weigh(
         return [replace(refused(one, selection, error.reason), validation=validation) for one, *_ in cases]
     scores, lrs = (frame.to_dict("records") for frame in model.weigh([pair for _, pair, *_ in cases]))
     found = []
-    for (question, pair, edge, unscored), own_scores, own_lrs in zip(cases, scores, lrs, strict=True):
+    for (question, pair, standing, unscored), own_scores, own_lrs in zip(cases, scores, lrs, strict=True):
+        edge = standing.verdict(own_lrs[FUSED], own_scores[FUSED])
+        if isinstance(edge, Reason):
+            found.append(replace(refused(question, selection, edge), validation=model))
+            continue
         limit = EDGE_LIMIT if edge else np.inf
         bounds = {name: (lower, min(upper, limit)) for name, (lower, upper) in model.bounds.items()}
         outcomes = {name: Outcome(reason=reason) for name, reason in unscored.items()}

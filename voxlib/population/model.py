@@ -8,6 +8,7 @@ from operator import call
 import numpy as np
 import pandas as pd
 
+from validation.arrays import Ints
 from validation.assessment import Assessment, assess
 from validation.bounds import elub
 from validation.interpretation import Interpretation
@@ -19,6 +20,7 @@ from voxlib.population.densities import interpret_case, validate_densities
 from voxlib.population.features import FeatureRequest, describe
 from voxlib.population.likeness import as_treated
 from voxlib.population.members import Population, sessions_of
+from voxlib.population.outliers import EDGE_LIMIT, Limit, Standing, judge_trials, limited
 from voxlib.population.reasons import Code, RefusedError
 from voxlib.population.scoring import Cohort, FittedSystem, cross_validate_systems
 from voxlib.population.settings import Settings
@@ -27,6 +29,7 @@ from voxlib.population.trials import Pairs, Trials
 from voxlib.runner import Runner
 from voxlib.systems.cohort import mean_score
 from voxlib.systems.protocol import Sample, System
+from voxlib.systems.registry import OUTLIER_SYSTEM
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,11 +118,38 @@ class PopulationModel:
         return Weighed(*(pd.DataFrame(arrays[kind], columns=columns) for kind in ("bounded", "unbounded")))
 
     @cached_property
-    def weighed(self) -> Weighed:
+    def calibrated(self) -> Weighed:
         """The trials' cross-validated LRs by the chosen calibration."""
         if self.settings.calibration == "density":
             return validate_densities(self.logistic, self.design, self.settings, self.cap)
         return self.logistic
+
+    @cached_property
+    def limits(self) -> Ints:
+        """Each trial's `Limit`: what the rules for pairs unlike the population would do to it as a case."""
+        judging = self
+        if OUTLIER_SYSTEM.name not in self.systems:
+            judging = replace(
+                self, systems={**self.systems, OUTLIER_SYSTEM.name: OUTLIER_SYSTEM(self.settings)}
+            )
+        name = key("standing", [*judging._keys.values()], self.conditions.sessions, self._both_ways)
+        found = self.runner.through(name, lambda: vars(judge_trials(judging.cohorts.values(), self.design)))
+        lrs = (one.unbounded[FUSED].to_numpy() for one in (self.calibrated, self.logistic))
+        return Standing(**found).limits(*lrs)
+
+    @cached_property
+    def weighed(self) -> Weighed:
+        """The same LRs as a case would get them: held at the edge, and 1 where they would be withheld."""
+        lrs = self.calibrated.log10_lr
+        held = pd.DataFrame(limited(lrs.to_numpy(), self.limits), lrs.index, lrs.columns)
+        return Weighed(held, self.calibrated.unbounded)
+
+    @cached_property
+    def limited_trials(self) -> tuple[int, int]:
+        """How many of the trials' fused LRs were lowered at the edge, and how many were withheld."""
+        lrs = self.calibrated.log10_lr[FUSED]
+        lowered = (self.limits == Limit.EDGE) & (lrs > EDGE_LIMIT)
+        return int(lowered.sum()), int(((self.limits >= Limit.OUTSIDE) & lrs.notna()).sum())
 
     @cached_property
     def trials(self) -> pd.DataFrame:

@@ -24,6 +24,7 @@ class Code(StrEnum):
     NOT_ORDINARY_SPEECH = auto()
     UNLIKE_SPEECH = auto()
     OUTSIDE_POPULATION = auto()
+    FOREIGN_TO_POPULATION = auto()
     NO_SYSTEM_FOR_CASE = auto()
     NO_SESSIONS_DECLARED = auto()
     POPULATION_TOO_SMALL = auto()

@@ -68,6 +68,12 @@ _WORDS: dict[str, str] = {
         "member. The voice on the other side is unusual too, and two unusual voices can look "
         "alike whoever spoke. They may be of another sex or age. Use a population of voices like these."
     ),
+    Code.FOREIGN_TO_POPULATION: (
+        "Both sides are unlike the population's recordings: they lie {foreignness:.1f} standard deviations "
+        "beyond its usual member. They may differ from it in language, style of speech or recording channel. "
+        "Two such recordings look alike whoever spoke, so their similarity is no evidence. Use a population "
+        "from the same source as these recordings."
+    ),
     Code.NO_SYSTEM_FOR_CASE: "None of the systems could compare these recordings ({reasons}).",
     Code.NO_SESSIONS_DECLARED: (
         "The population's manifest, {manifest}, declares no sessions. Two files from one occasion would make "

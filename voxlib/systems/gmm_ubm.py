@@ -7,6 +7,7 @@ import numpy as np
 
 from voxlib.acoustics.analysis import Analysis
 from voxlib.acoustics.cepstra import mapped_mfccs, root_cepstra
+from voxlib.acoustics.manner import cepstral_manner
 from voxlib.cache import Arrays
 from voxlib.systems.mixture import Array, Mixture
 from voxlib.systems.protocol import Floats, Sample, System, Training, Unusable, UnusableError, evenly
@@ -48,7 +49,8 @@ class GmmUbm(System):
         frames = (mapped_mfccs if self._published else root_cepstra)(analysis.speech, analysis.speech.spoken)
         if len(frames) < _FEWEST_FRAMES:
             raise UnusableError(Unusable.LITTLE_SPEECH)
-        return {"cepstra": frames[evenly(len(frames), _MOST_FRAMES)].astype(np.float16)}
+        kept = frames[evenly(len(frames), _MOST_FRAMES)].astype(np.float16)
+        return {"cepstra": kept, "manner": cepstral_manner(frames)}
 
     def fit(self, training: Training) -> Arrays:
         background = self._background(training)
@@ -86,6 +88,9 @@ class GmmUbm(System):
     def speech_statistics(self, features: Arrays) -> Floats | None:
         """How much each coefficient varies. The published recipe maps that away."""
         return None if self._published else np.log(features["cepstra"].std(axis=0, dtype=np.float64) + 1e-9)
+
+    def manner(self, features: Arrays) -> Floats | None:
+        return features["manner"].ravel()
 
     def _background(self, training: Training) -> Mixture:
         samples = {sample.key: sample for sample in (*training.questioned, *training.known)}.values()

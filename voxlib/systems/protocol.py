@@ -195,6 +195,10 @@ class System(ABC):
         """Numbers in which all speech is much alike and other sounds are not, if it has any."""
         return None
 
+    def manner(self, features: Arrays) -> Floats | None:
+        """Numbers that change with the language, the style of speech or the channel, if it has any."""
+        return self.speech_statistics(features)
+
 
 def pooled(features: Sequence[Arrays]) -> Arrays:
     """Several recordings' features as one's, for tables and diagrams."""
