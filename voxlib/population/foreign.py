@@ -14,7 +14,7 @@ from voxlib.systems.cohort import mean_score
 
 #: Foreignness is the number of standard deviations by which a recording lies farther from the centre of the
 #: population than the usual member does. Up to this value it has no effect.
-_USUAL = 0.75
+_USUAL = 0.9
 #: Each further standard deviation can account for this much of a log10 LR.
 _EXPLAINED = 2.5
 #: The log10 LR that has to be left when foreignness has accounted for its part.
@@ -45,11 +45,15 @@ def foreignness(
 ) -> Floats:
     """The foreignness of each row of `own`, by its `distance` from the rows of `population`.
 
-    A member lies nearer to a population that holds its speaker than a stranger would. So the usual distance
-    is that of members from the other `folds`.
+    A member lies nearer to a population that holds its speaker than a stranger would. So one of the `folds`
+    at a time is left out, and both its members and `own` are measured against the rest.
     """
-    usual = [distance(population[folds == one], population[folds != one]) for one in np.unique(folds)]
-    return standard_scores(distance(own, population), np.concatenate(usual))
+    mine, usual = [], []
+    for fold in np.unique(folds):
+        found = distance(np.vstack([own, population[folds == fold]]), population[folds != fold])
+        mine.append(found[: len(own)])
+        usual.append(found[len(own) :])
+    return standard_scores(np.mean(mine, axis=0), np.concatenate(usual))
 
 
 def plain_distance(own: Floats, population: Floats) -> Floats:
