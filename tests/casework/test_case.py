@@ -92,7 +92,7 @@ def test_a_version_1_case_means_what_the_same_keys_mean_in_version_2(tmp_path):
     ],
 )
 def test_a_fault_in_the_case_is_named_before_any_audio_is_read(cli, case, monkeypatch, old, new, message):
-    monkeypatch.setattr("voxlib.commands.material.summarise", lambda *_, **__: pytest.fail("read"))
+    monkeypatch.setattr("voxlib.commands.case_inputs.summarise", lambda *_, **__: pytest.fail("read"))
     (case / "case.toml").write_text(SMALL.replace(old, new, 1), encoding="utf-8")
     done = cli("case", "run", case)
     assert done.status == 2

@@ -133,7 +133,7 @@ def test_bad_input_is_refused_before_the_population_is_read(
     cli, voices, tmp_path, monkeypatch, arguments, message
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("voxlib.commands.material.read_population", lambda *_, **__: pytest.fail("read"))
+    monkeypatch.setattr("voxlib.commands.case_inputs.read_population", lambda *_, **__: pytest.fail("read"))
     (tmp_path / "scale.toml").write_text('verbal_scale = "absent.toml"', encoding="utf-8")
     paths = {"q": voices.questioned, "k": voices.known[0], "p": voices.manifest}
     done = cli("compare", "--out", "out", *QUICK, *(part.format(**paths) for part in arguments.split()))

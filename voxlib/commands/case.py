@@ -10,8 +10,8 @@ from validation.files.disk import atomic
 from validation.files.runs import AUDIT, read_audit
 from validation.files.toml_files import read_toml
 from voxlib.casework.case_file import Case, CaseDetails
+from voxlib.commands.case_inputs import Asked
 from voxlib.commands.comparing import against, run
-from voxlib.commands.material import Asked
 from voxlib.population.reasons import Code, Reason
 from voxlib.population.selection import select_systems
 from voxlib.population.settings import PopulationSource, Settings, locate

@@ -18,9 +18,9 @@ from voxlib.cache import versions
 from voxlib.casework.case_file import CaseDetails
 from voxlib.casework.examining import examine
 from voxlib.casework.exhibits import Exhibit
+from voxlib.commands.case_inputs import Asked, distinct_recordings, read_case_inputs
 from voxlib.commands.custody_audit import custody_record
 from voxlib.commands.inputs import RecordingInput, recordings_of, tables_among
-from voxlib.commands.material import Asked, distinct_recordings, read_material
 from voxlib.commands.replay import stored
 from voxlib.population.reasons import Reason
 from voxlib.population.selection import select_systems
@@ -272,7 +272,7 @@ def answer(
     selection, scale = select_systems(settings), read_scale(settings.verbal_scale)
     selection = replace(selection, absent={**selection.absent, **(absent or {})})
     with one_thread():
-        read = read_material(asked, controls, source, selection, runner, one_report=detailed)
+        read = read_case_inputs(asked, controls, source, selection, runner, one_report=detailed)
         evidence, exhibits = examine(
             read.questions,
             read.population,

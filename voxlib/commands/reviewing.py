@@ -13,7 +13,7 @@ from voxlib.cache import versions
 from voxlib.casework.examining import Intake
 from voxlib.casework.exhibits import exhibit_bands, labelled
 from voxlib.commands.case import open_case
-from voxlib.commands.material import read_material
+from voxlib.commands.case_inputs import read_case_inputs
 from voxlib.commands.measure_job import review_exhibit
 from voxlib.population.selection import select_systems
 from voxlib.report.case_review import CaseReview, ReviewedExhibit, review_sheet
@@ -40,26 +40,33 @@ def review_case(folder: Path | str, *, runner: Runner | None = None) -> CaseRevi
         InputError: listing what is wrong with case.toml, or naming a file that cannot be read.
 
     Examples:
-        >>> review = voxlib.review_case("demo")
+        >>> from pathlib import Path
+        >>> _ = Path("demo/short.toml").write_text(
+        ...     'reference = "1"\\n'
+        ...     'examiner = "E"\\n'
+        ...     'questioned = [{ audio = "recordings/questioned.wav", end = 2 }]\\n'
+        ...     'known = [{ audio = "recordings/known-1.wav", end = 2 }]\\n'
+        ... )
+        >>> review = voxlib.review_case("demo/short.toml")
         >>> [(one.label, one.band.name) for one in review.exhibits]
-        [('Q', 'wide'), ('K1', 'wide'), ('K2', 'wide')]
+        [('Q', 'wide'), ('K', 'wide')]
     """
     case, runner = open_case(folder), runner or Runner()
     out, selection = case.file.with_name(REVIEW), select_systems(case.settings)
     check_folder(out)
     with one_thread():
-        material = read_material(case.asked, case.controls, case.source, selection, runner, one_report=True)
-        own_targets = material.population is not None and case.settings.target_scores == "suspect"
-        intake = Intake(material.population, selection, drafts=False, own_targets=own_targets)
-        intake.admit(material.questions)
+        read = read_case_inputs(case.asked, case.controls, case.source, selection, runner, one_report=True)
+        own_targets = read.population is not None and case.settings.target_scores == "suspect"
+        intake = Intake(read.population, selection, drafts=False, own_targets=own_targets)
+        intake.admit(read.questions)
     compared_in = [(one, conditions.band) for conditions, own in intake.alike.items() for one in own.values()]
     refusals = [(one.question.questioned, one.refusal) for one in intake.refused.values() if one.refusal]
-    summaries, bands = labelled(material.questions), exhibit_bands(material.questions, compared_in)
+    summaries, bands = labelled(read.questions), exhibit_bands(read.questions, compared_in)
     jobs = [
         partial(review_exhibit, f"{label}: {one.name}", one.recording, case.settings.acoustics, bands[label])
         for label, one in summaries.items()
     ]
-    frugal = runner.frugal(max(one.longest for one in material.questions))
+    frugal = runner.frugal(max(one.longest for one in read.questions))
     measured = frugal.map(call, jobs, task="Measuring")
     exhibits = [
         ReviewedExhibit(label, one, bands[label], *found)
@@ -74,5 +81,5 @@ def review_case(folder: Path | str, *, runner: Runner | None = None) -> CaseRevi
         "tokens.csv": partial(write_csv, review.tokens),
     }
     record = {"command": "review", "settings": selection.settings.stored(out), "versions": versions()}
-    publish(out, writers, inputs=[case.file, *material.files], record=record)
+    publish(out, writers, inputs=[case.file, *read.files], record=record)
     return review

@@ -22,7 +22,7 @@ Asked = tuple[Recording, Sequence[Recording]]
 
 
 @dataclass(frozen=True)
-class Material:
+class CaseInputs:
     #: With a population, their recordings have lost the sounds that both sides share.
     questions: list[Question]
     controls: list[RecordingSummary]
@@ -31,7 +31,7 @@ class Material:
     files: list[Path]
 
 
-def read_material(
+def read_case_inputs(
     asked: Sequence[Asked],
     controls: Sequence[Recording],
     source: PopulationSource | None,
@@ -39,7 +39,7 @@ def read_material(
     runner: Runner,
     *,
     one_report: bool,
-) -> Material:
+) -> CaseInputs:
     """Summarise each recording. In `one_report` a recording loses the same stretches in every question."""
     if not asked or not all(known for _, known in asked):
         raise InputError("There is nothing to compare. Give a questioned and a known recording.")
@@ -56,7 +56,7 @@ def read_material(
         population = read_population(source, runner, seed=seed, network=network, case_speakers=speakers)
         questions = without_shared_sounds(questions, runner, network, one_report=one_report)
         files += [*population.files, *(one.path for one in selection.networks)]
-    return Material(questions, [summaries[one] for one in dict.fromkeys(controls)], population, files)
+    return CaseInputs(questions, [summaries[one] for one in dict.fromkeys(controls)], population, files)
 
 
 def distinct_recordings(asked: Sequence[Asked], controls: Sequence[Recording]) -> list[Recording]:
