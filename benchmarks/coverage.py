@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.trial_models import CHECKS, DESIGN, TRAINED, Model, Trials, resampled
 from validation.arrays import Floats
-from validation.confidence import metric_intervals
+from validation.confidence import bootstrap_metrics
 from validation.metrics import cost
 from validation.precision import (
     LocalPrecision,
@@ -95,7 +95,7 @@ def metric_coverage(model: Model, speakers: int, runs: int, seed: int = 1) -> di
     totals, ends = [], []
     for _ in range(runs):
         trials = model(random, speakers)
-        found = metric_intervals(trials.log10_lr, trials.same, trials.questioned, trials.known)
+        found = bootstrap_metrics(trials.log10_lr, trials.same, trials.questioned, trials.known)
         ends.append([[end.cllr, end.misleading_same, end.misleading_different] for end in found])
         totals.append(_totals(trials.later or trials))
     truth = np.array([_figures(one) for one in (totals if trials.later else [np.sum(totals, axis=0)])])

@@ -10,7 +10,7 @@ from typing import Any
 _MODULES = {
     "assessment": ("Assessment", "assess"),
     "bounds": ("elub",),
-    "confidence": ("metric_intervals",),
+    "confidence": ("bootstrap_metrics",),
     "density": ("Normal", "density_log10_lr", "pool_target"),
     "errors": ("InputError", "UnsuitableError"),
     "folds": ("assign_folds", "one_fold_each", "splits"),

@@ -21,13 +21,14 @@ UNSEEN_LRS = (1 / 7, 1 / 3)
 _TAIL = 0.025
 
 
-def metric_intervals(
+def bootstrap_metrics(
     log10_lr: ArrayLike, same: ArrayLike, questioned_speaker: ArrayLike, known_speaker: ArrayLike
 ) -> tuple[Metrics, Metrics]:
     """The 95% intervals of Cllr and of the two rates of misleading evidence.
 
     Cllr gets a gamma interval, after Fay and Feuer, with the variance from leaving out one speaker at a time.
     A rate gets the exact limits of Clopper and Pearson, as if each speaker had been tested only once.
+    Despite the name, nothing is drawn at random.
 
     Args:
         log10_lr: the log10 likelihood ratio of each trial, shape (trials,).
@@ -49,7 +50,7 @@ def metric_intervals(
     Examples:
         >>> questioned, known = np.indices((24, 24)).reshape(2, -1)
         >>> same = questioned == known
-        >>> low, high = metric_intervals(np.where(same, 2, -2), same, questioned, known)
+        >>> low, high = bootstrap_metrics(np.where(same, 2, -2), same, questioned, known)
         >>> round(high.cllr, 2), low.misleading_same, round(high.misleading_same, 2)
         (0.24, 0.0, 0.14)
     """

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from validation.arrays import Bools, Floats, floats, labels
-from validation.confidence import metric_intervals
+from validation.confidence import bootstrap_metrics
 from validation.errors import UnsuitableError
 from validation.metrics import Metrics, metrics
 from validation.precision import Interval, LocalPrecision, parametric_interval
@@ -64,7 +64,7 @@ class Performance:
         if self.speakers is None:
             return NoInterval.NO_SPEAKERS
         try:
-            return metric_intervals(self.log10_lr, self.same, *self.speakers)
+            return bootstrap_metrics(self.log10_lr, self.same, *self.speakers)
         except UnsuitableError as error:
             return NoInterval(error.args[0])
 

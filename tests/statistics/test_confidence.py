@@ -4,7 +4,7 @@ from scipy import stats
 
 from benchmarks.coverage import metric_coverage
 from benchmarks.trial_models import CHECKS, DESIGN, normal
-from validation.confidence import metric_intervals
+from validation.confidence import bootstrap_metrics
 from validation.errors import InputError, UnsuitableError
 from validation.metrics import cllr
 from validation.reasons import NoInterval
@@ -26,14 +26,14 @@ def test_speakers_who_are_always_right_or_always_wrong_get_the_binomial_limits(w
     same = questioned == known
     log10_lr = np.where(same, 1, -1) * np.where(questioned < wrong, -1, 1)
     exact = stats.binomtest(wrong, 26).proportion_ci(method="exact")
-    found = ends(metric_intervals(log10_lr, same, questioned, known))
+    found = ends(bootstrap_metrics(log10_lr, same, questioned, known))
     assert found[:, 1] == pytest.approx(exact) and found[:, 2] == pytest.approx(exact)
 
 
 def test_separate_pairs_of_strangers_count_once_each():
     questioned, known = np.tile(np.arange(20), 2), np.r_[np.arange(20), np.arange(20) ^ 1]
     same = questioned == known
-    _, high = metric_intervals(2.0 * same - 1, same, questioned, known)
+    _, high = bootstrap_metrics(2.0 * same - 1, same, questioned, known)
     assert high.misleading_same == pytest.approx(1 - 0.025 ** (1 / 20))
     assert high.misleading_different == pytest.approx(1 - 0.025 ** (1 / 10))
 
@@ -47,20 +47,20 @@ def test_the_interval_of_cllr_is_that_of_really_leaving_out_each_speaker(columns
     unseen = (cllr([np.log10(unseen_lr), -np.inf], [True, False]) - mean / 2) / 24
     moments = [(0.025, mean, variance), (0.975, mean + unseen, variance + unseen**2)]
     expected = [stats.gamma.ppf(share, m**2 / v, scale=v / m) for share, m, v in moments]
-    assert ends(metric_intervals(log10_lr, same, questioned, known))[:, 0] == pytest.approx(expected)
+    assert ends(bootstrap_metrics(log10_lr, same, questioned, known))[:, 0] == pytest.approx(expected)
 
 
 def test_copies_and_order_of_trials_change_no_interval(columns):
     order = np.random.default_rng(0).permutation(np.arange(len(columns[0])).repeat(10))
-    copied = metric_intervals(*(column[order] for column in columns))
-    assert ends(copied) == pytest.approx(ends(metric_intervals(*columns)))
+    copied = bootstrap_metrics(*(column[order] for column in columns))
+    assert ends(copied) == pytest.approx(ends(bootstrap_metrics(*columns)))
 
 
 @pytest.mark.parametrize("strength", [0, 1e-9, 2, 160, 400, np.inf, -2, -400])
 def test_constant_lrs_get_an_interval_with_a_width(columns, strength):
     _, same, questioned, known = columns
     log10_lr = np.where(same, strength, -strength)
-    low, high = metric_intervals(log10_lr, same, questioned, known)
+    low, high = bootstrap_metrics(log10_lr, same, questioned, known)
     assert 0 <= low.cllr <= cllr(log10_lr, same) * (1 + 1e-12) <= high.cllr * (1 + 1e-9) < np.inf
     assert strength < 0 or high.cllr - low.cllr > 0.05
 
@@ -74,12 +74,12 @@ def test_each_lack_of_an_interval_has_its_reason(columns):
         (same, NoInterval.FEW_STRANGERS),
     ):
         with pytest.raises(UnsuitableError, match=reason):
-            metric_intervals(*(column[kept] for column in columns))
+            bootstrap_metrics(*(column[kept] for column in columns))
     with pytest.raises(UnsuitableError, match=NoInterval.INFINITE_COST):
-        metric_intervals(np.r_[-np.inf, log10_lr[1:]], same, questioned, known)
+        bootstrap_metrics(np.r_[-np.inf, log10_lr[1:]], same, questioned, known)
     for bad in (log10_lr[1:], np.r_[np.nan, log10_lr[1:]]):
         with pytest.raises(InputError):
-            metric_intervals(bad, same, questioned, known)
+            bootstrap_metrics(bad, same, questioned, known)
 
 
 @pytest.mark.parametrize("name", ["Normal", "Normal, strong", "Normal, hardly an error", "Vectors"])
