@@ -32,11 +32,17 @@ def population(voices):
     return read_population(PopulationSource(manifest=voices.manifest), Runner(jobs=1).remembering(), seed=0)
 
 
-def like(member, decay, *, snr=30.0, contrast=30.0, bandwidth=None, codecs=("pcm_s16le",)):
+def like(member, decay, *, snr=30.0, contrast=30.0, bandwidth=None, codecs=("pcm_s16le",), noise=None):
     """A member's summary, as if it had been recorded elsewhere."""
     summary = member.summary
     quality = replace(summary.quality, snr=snr, bandwidth=bandwidth or summary.quality.bandwidth)
-    return replace(summary, codecs=codecs, quality=quality, surroundings=Surroundings(decay, contrast))
+    return replace(
+        summary,
+        codecs=codecs,
+        noise=noise or summary.noise,
+        quality=quality,
+        surroundings=Surroundings(decay, contrast),
+    )
 
 
 @pytest.fixture
@@ -79,6 +85,12 @@ def test_a_population_that_was_recorded_in_rooms_is_used_as_it_is(match, populat
     with pytest.raises(RefusedError) as refused:
         match({"decay": 8}, {"decay": 8.5}, simulate=False)
     assert "decay 8 dB" in words_for(refused.value.reason)
+
+
+def test_a_room_is_compared_in_the_telephone_band_only_if_its_high_frequencies_were_cut_off(match):
+    hidden, cut = ({"decay": 8, "bandwidth": 5500, "noise": (0,) * 90 + (top,) * 39} for top in (-8, -45))
+    assert match(hidden, {"decay": 8}).band == WIDE
+    assert match(cut, {"decay": 8}).band == TELEPHONE
 
 
 def test_calls_get_the_room_that_is_heard_in_them(match):

@@ -30,11 +30,14 @@ def test_noise_lowers_the_contrast_and_is_not_taken_for_a_room():
     assert quiet.decay > noisy.decay > IN_ROOM
 
 
-def test_neither_the_gain_nor_the_telephone_band_matters():
+def test_the_gain_changes_nothing_and_the_telephone_band_only_the_edges():
     speech = replace(bursts(0.3, floor=-40), pauses=np.array([[1.0, 3.0]]))
     found = measure_surroundings(speech)
     assert measure_surroundings(replace(speech, samples=speech.samples / 1000)) == found
-    assert vars(measure_surroundings(in_band(speech, TELEPHONE))) == pytest.approx(vars(found), abs=0.3)
+    as_call = measure_surroundings(in_band(speech, TELEPHONE))
+    assert as_call.low_edge < found.low_edge - 6 and as_call.high_edge < found.high_edge - 6
+    as_call = replace(as_call, low_edge=found.low_edge, high_edge=found.high_edge)
+    assert vars(as_call) == pytest.approx(vars(found), abs=0.3)
 
 
 def test_a_cut_between_two_spans_is_no_decay():

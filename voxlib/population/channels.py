@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from validation.arrays import Floats
 from voxlib.population import ladders
@@ -16,6 +17,7 @@ from voxlib.population.summary import RecordingSummary
 from voxlib.recordings.model import TELEPHONE, WIDE, Band
 from voxlib.recordings.quality import NOISY
 from voxlib.recordings.simulation import Condition
+from voxlib.recordings.surroundings import NOISE_STEP
 
 #: Below this bandwidth in Hz no population can be matched.
 _NARROWEST = 2500.0
@@ -28,9 +30,11 @@ _MORE_REVERBERANT, _DRIER = 0.8, 1.5
 _DRY_GROUP = 14.0
 #: Two recordings whose decays lie within this factor of each other may come from one room.
 _ONE_ROOM = 1.3
-#: The product of two calls' departures from a population's calls. One pair in a hundred of the population's
-#: own kind passes it, and nine in ten from another source.
-_MOST_SHARED_DEPARTURE = 7.0
+#: The product of two calls' departures from a population's calls. Under one pair in a hundred of the
+#: population's own kind passes it, and over nine in ten from another source.
+_MOST_SHARED_DEPARTURE = 12.0
+#: A recording's band was cut off if its noise is this many dB weaker around 7 kHz than from 3 to 4 kHz.
+_CUT_OFF = 20.0
 #: The case's own noise is simulated within this many dB of its measured level.
 _OWN_NOISE_SPREAD = 3
 #: The largest departure from flat, in dB, of a device that the two sides are stated to share.
@@ -72,7 +76,7 @@ class Channel:
 class Departure:
     """How a call differs from a group of calls."""
 
-    #: In room and noise, from `likeness.departure`.
+    #: In room, noise and band, from `likeness.departure`.
     measures: Floats
     #: Whether the codecs of both are known, and have no kind in common.
     other_codec: bool
@@ -173,15 +177,23 @@ def _imitation(channel: Channel, group: Group, members: Sequence[Member]) -> Mat
         # Two calls that the examiner has not described go through lines of several kinds.
         codecs = channel.codecs if channel.stated_codecs or not channel.two_calls else ()
         return MatchedSide(group, band, ladders.call_like(snr, decay, codecs, two_calls=channel.two_calls))
-    side, theirs = MatchedSide(group, band), as_stored(one.summary for one in members)
+    theirs = as_stored(one.summary for one in members)
     low_bandwidth = np.percentile([one.summary.quality.bandwidth for one in members], 10)
-    if band == channel.other_band == WIDE and channel.bandwidth < 0.85 * low_bandwidth:
-        side = MatchedSide(group, TELEPHONE)
+    narrower = band == channel.other_band == WIDE and channel.bandwidth < 0.85 * low_bandwidth
+    side = MatchedSide(group, TELEPHONE if narrower else band)
     if decay < min(_MORE_REVERBERANT * theirs["decay"].quantile(0.25), ladders.IN_ROOM):
-        return replace(side, simulated=ladders.room_like(snr, decay, band))
+        # Where a room's noise only hides the high frequencies, the simulated noise hides them too.
+        own_band = side.band if any(map(_cut_off, channel.recordings)) else band
+        return MatchedSide(group, own_band, ladders.room_like(snr, decay, band))
     if snr < min(theirs["snr"].quantile(0.1) - _NOISIER, NOISY):
         return replace(side, simulated=ladders.noise_like(snr, side.band))
     return side
+
+
+def _cut_off(recording: RecordingSummary) -> bool:
+    """Whether a filter or a codec has removed the high frequencies. True if the noise cannot show it."""
+    levels = pd.Series(recording.noise, NOISE_STEP * np.arange(len(recording.noise)), dtype=float)
+    return not levels.loc[3000:4000].mean() - levels.loc[6500:7250].mean() < _CUT_OFF
 
 
 def _with_statements(

@@ -63,8 +63,8 @@ def outside(recording: RecordingSummary, population: pd.DataFrame) -> Reason | N
 
 
 def departure(recordings: Sequence[RecordingSummary], members: Sequence[Member]) -> Floats:
-    """How their room and noise differ from the members', along axes on which those have unit variance."""
-    measures = ["snr", "decay", "contrast", "noise_slope", "noise_swing"]
+    """How their room, noise and band differ from the members', on axes where those have unit variance."""
+    measures = ["snr", "decay", "contrast", "noise_slope", "noise_swing", "low_edge", "high_edge"]
     own, theirs = as_stored(recordings)[measures], as_stored(one.summary for one in members)[measures]
     covariance = theirs.fillna(theirs.mean()).fillna(0).cov(ddof=0) + _LEAST_SPREAD**2 * np.eye(len(measures))
     return np.linalg.solve(np.linalg.cholesky(covariance), (own.mean() - theirs.mean()).fillna(0))

@@ -12,6 +12,8 @@ from voxlib.recordings.spectra import decibels, power_spectra
 _WINDOW, _HOP = 0.016, 0.008
 #: The edges in Hz of four bands that every telephone carries, so that a call is measured like other speech.
 _EDGES = (375, 1125, 1875, 2625, 3375)
+#: In Hz: the ranges just outside the telephone band, each with the nearest range within it.
+_OUTSIDE = (((125, 250), _EDGES[:2]), ((3625, 3875), _EDGES[-2:]))
 #: A fall is measured over this many frames, which is 40 ms.
 _LAG = 5
 #: A fall counts if it starts this many dB above the band's quiet frames, where noise does not cut it short,
@@ -34,6 +36,10 @@ class Surroundings:
     contrast: float
     #: The slope of the speech's long-term spectrum in dB per octave. The channel and the voice both shape it.
     slope: float = np.nan
+    #: The long-term level just below and just above the telephone band, in dB against the nearest band within
+    #: it. Each kind of line has its own.
+    low_edge: float = np.nan
+    high_edge: float = np.nan
     #: The slope of the noise in the pauses, in dB per octave. A rumble falls steeply, and a hiss is flat.
     noise_slope: float = np.nan
     #: The dB between the quartiles of the noise's level. A steady noise has about 2, and babble has more.
@@ -53,7 +59,7 @@ def measure_surroundings(speech: Speech) -> Surroundings:
     if not len(falls):
         return Surroundings(np.nan, np.nan)
     contrast = np.ptp(np.percentile(decibels(power.sum(axis=1)), [5, 95]))
-    measures = [np.percentile(falls, 95), contrast, _slope(power.mean(axis=0))]
+    measures = [np.percentile(falls, 95), contrast, _slope(power.mean(axis=0)), *_edge_levels(speech)]
     if len(noise := power[contains(speech.pauses, times)]) >= _FEWEST_IN_PAUSES:
         swing = np.ptp(np.percentile(decibels(noise.sum(axis=1)), [25, 75]))
         measures += [_slope(np.median(noise, axis=0)), swing]
@@ -68,6 +74,17 @@ def noise_spectrum(speech: Speech) -> tuple[int, ...]:
     if sum(map(len, spectra)) < _FEWEST_IN_PAUSES:
         return ()
     return tuple(round(level) for level in decibels(np.median(np.concatenate(spectra), axis=0)))
+
+
+def _edge_levels(speech: Speech) -> list[float]:
+    spectrum = np.sum(
+        [power.sum(axis=0) for _, power in power_spectra(speech, window=_WINDOW, hop=_WINDOW)], axis=0
+    )
+
+    def power(hertz: tuple[int, ...]) -> float:
+        return float(spectrum[round(hertz[0] * _WINDOW) : round(hertz[1] * _WINDOW)].mean())
+
+    return [np.subtract(*decibels(np.array([power(outside), power(inside)]))) for outside, inside in _OUTSIDE]
 
 
 def _slope(band_powers: NDArray[np.float32]) -> float:
