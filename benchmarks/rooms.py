@@ -103,8 +103,9 @@ def compared(
         claims = {at: validation.assessment.result()["cllr"] for at, validation in weighed.items()}
         yield own.assign(
             log10_lr=[one.outcomes[FUSED].log10_lr for one in findings],
+            unbounded=[one.outcomes[FUSED].unbounded for one in findings],
             claimed=[claims.get(id(one.validation), np.nan) for one in findings],
-            reason=[one.unsuitable for one in findings],
+            reason=[one.refusal and one.refusal.code for one in findings],
         )
 
 
