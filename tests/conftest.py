@@ -49,9 +49,11 @@ def program():
 
 @pytest.fixture(scope="session", autouse=True)
 def private_folders(tmp_path_factory):
-    """Tests never see the user's cache or model."""
+    """Tests never see the user's cache or model. Parallel workers share a cache, to save time."""
+    own = tmp_path_factory.getbasetemp()
+    cache = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("VOXLIB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("VOXLIB_CACHE", str(cache))
         patch.setenv("VOXLIB_MODELS", str(tmp_path_factory.mktemp("models")))
         yield
 
