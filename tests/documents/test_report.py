@@ -81,3 +81,49 @@ def test_a_chart_as_an_image():
 def test_number_formats():
     values = [None, 0.21834, 3.2e-7, -0.0042, 48213, 2.0, float("inf")]
     assert list(map(shown, values)) == ["–", "0.218", "3.2e−7", "−0.0042", "48,213", "2", "∞"]
+
+
+def test_named_sheets_hold_several_tables_and_charts(tmp_path):
+    def line(*heights):
+        return b.Charts([Chart("Line", "x", "y", [Series("", [1, 2], heights)])])
+
+    content = [
+        b.Text("The finding", "finding"),
+        b.Sheet("Pitch", "All about pitch."),
+        b.Table("First", pd.DataFrame({"label": ["=yeah"], "x": [2.5]})),
+        line(3, 4),
+        b.Sheet("Pitch", printed=False),
+        b.Text("Only here"),
+        line(5, 6),
+        b.Table("Long", pd.DataFrame({"x": [1]}), pdf_rows=0),
+    ]
+    write_workbook(b.Report("R", content), tmp_path / "w.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "w.xlsx")
+    assert book.sheetnames == ["Summary", "Index", "Pitch", "Long"]
+    assert [one.hyperlink.location for one in book["Index"]["A"][2:]] == ["'Pitch'!A1", "'Long'!A1"]
+    sheet = book["Pitch"]
+    assert [(one.value, one.data_type) for one in sheet[4][:2]] == [("=yeah", "s"), (2.5, "n")]
+    plotted = [sheet[chart.series[0].yVal.numRef.f.partition("!")[2]] for chart in sheet._charts]
+    assert [[one.value for (one,) in cells] for cells in plotted] == [[3, 4], [5, 6]]
+    assert "Only here" in str(list(sheet.values))
+    assert "Only here" not in " ".join(pages_of(b.Report("R", content), tmp_path))
+
+
+def pages_of(report, folder):
+    write_pdf(report, folder / "r.pdf")
+    return [page.extract_text() for page in PdfReader(folder / "r.pdf").pages]
+
+
+def test_the_contents_give_each_headings_page(tmp_path):
+    filler = [b.Text("word " * 900)] * 2
+    content = [b.Heading("Early"), *filler, b.Contents("Contents"), *filler, b.Heading("Late"), b.Text("End")]
+    pages = pages_of(b.Report("R", content), tmp_path)
+    listed = next(page for page in pages if "Contents" in page)
+    assert re.findall(r"(Early|Late)\s+(\d+)", listed) == [("Early", "1"), ("Late", str(len(pages)))]
+
+
+def test_signature_lines_never_stand_alone(tmp_path):
+    ending = [b.Heading("Signatures"), b.Text("What is signed"), b.Signatures({"One": "", "Two": ""})]
+    for lines in range(44, 60, 3):
+        last = pages_of(b.Report("R", [b.Text("line\n" * lines), *ending]), tmp_path)[-1]
+        assert all(words in last for words in ("Signatures", "What is signed", "One", "Two"))

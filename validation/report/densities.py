@@ -34,7 +34,7 @@ def density_blocks(reading: Interpretation) -> list[Block]:
         f"Evidence E, the mean score ({reading.axis})": reading.evidence,
         "p(E|H1)": reading.p_h1,
         "p(E|H0)": reading.p_h0,
-        "log10 LR from the densities, unbounded": reading.unbounded,
+        "log10 LR from the densities, unbounded (not the result)": reading.unbounded,
         "log10 LR from the densities, bounded": reading.log10_lr,
     }
     caption = (

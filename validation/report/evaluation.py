@@ -7,6 +7,7 @@ from validation.arrays import encode
 from validation.assessment import SPEAKERS, Evaluation, names_speakers
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
 from validation.report.findings import assessment_blocks, verdict_blocks
+from validation.report.qa import approval_blocks
 
 _FEW_SPEAKERS = 20
 
@@ -44,6 +45,7 @@ def evaluation_report(evaluation: Evaluation) -> Report:
         Heading("Limits"),
         Bullets(_limits(evaluation)),
         Table("Trials", trials, pdf_rows=0, csv="trials.csv"),
+        *approval_blocks(evaluation.assessment, source),
     ]
     return Report("Evaluation of likelihood ratios", blocks, footer=source)
 

@@ -1,6 +1,7 @@
-"""How values are shown, alike in the PDF and the workbook."""
+"""How values are shown, alike in the PDF, the DOCX and the workbook."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 DASH = "–"
+NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 Value = str | float | int | bool | None
 
@@ -72,3 +74,8 @@ def shown(value: Value, decimals: int | None = None) -> str:
 
 def code_point(character: str) -> str:
     return f"[U+{ord(character):04X}]"
+
+
+def clean(text: str) -> str:
+    """`text` with the characters that a workbook or a DOCX cannot hold as their code points."""
+    return NOT_XML.sub(lambda match: code_point(match[0]), text.replace("\r\n", "\n"))

@@ -1,30 +1,35 @@
 """A report as an A4 PDF. All lengths are in points."""
 
 import io
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
 from reportlab import platypus
+from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Paragraph
 
-from validation.errors import InputError
 from validation.files.disk import atomic
 from validation.report import blocks, fonts
+from validation.report.direction import has_right_to_left, reads_leftwards
 from validation.report.fonts import ACCENT, BOLD, INK, MUTED, REGULAR, RULE, TINT, printable, shortened, wrap
-from validation.report.formats import columns_of
-from validation.report.pdf_charts import ChartDrawing
-from validation.report.pdf_tables import Grid, facts_grid, table_grids
+from validation.report.formats import clean, columns_of
+from validation.report.logo import read_logo
+from validation.report.pdf_charts import ChartDrawing, chart_grid
+from validation.report.pdf_tables import SHORT, Grid, facts_grid, table_grids
 
 _MARGIN = 54.0
 _ROOM = A4[0] - 2 * _MARGIN
 _TOP, _BOTTOM = A4[1] - 30, 54.0
 _LOGO_HEIGHT = 26.0
+#: The most text that is carried to a new page to stay with the signatures.
+_MOST_KEPT = 400.0
 
 
 def _style(size: float, before: float, after: float, **more: Any) -> ParagraphStyle:
@@ -41,9 +46,9 @@ _STYLES = {
     "note": _style(7.75, 0, 6, textColor=MUTED),
     "bullet": _style(9, 0, 3, leftIndent=13, bulletIndent=2, bulletFontName=REGULAR, bulletFontSize=9),
     "finding": _style(
-        11,
-        16,
-        17,
+        10.5,
+        13,
+        15,
         backColor=TINT,
         borderColor=ACCENT,
         borderWidth=0.8,
@@ -56,40 +61,127 @@ _STYLES = {
 
 def write_pdf(report: blocks.Report, path: Path) -> None:
     """Write the report. The same report gives the same bytes."""
-    fonts.load()
-    margins = _Margins(report)
-    story: list[Flowable] = [_paragraph(report.title, "title")]
-    for block in report.blocks:
-        story += _flowables(block)
-    stream = io.BytesIO()
-    frame = platypus.Frame(_MARGIN, _BOTTOM, _ROOM, margins.text_top - _BOTTOM, 0, 0, 0, 0)
-    document = _Document(
-        stream,
-        pagesize=A4,
-        pageTemplates=[platypus.PageTemplate(frames=[frame], onPage=margins.draw)],
-        title=printable(report.title),
-        author=printable(report.laboratory),
-        subject=printable(report.footer),
-        creator="",
-        invariant=True,
-        initialFontName=REGULAR,
-    )
-    document.build(_kept_with_next(story), canvasmaker=_NumberedCanvas)
+    content, _ = _made(report)
     with atomic(path) as temporary:
-        temporary.write_bytes(stream.getvalue())
+        temporary.write_bytes(content)
 
 
-class _Document(platypus.BaseDocTemplate):
-    def afterFlowable(self, flowable: Flowable) -> None:
-        """List the main headings in the viewer's outline."""
-        if isinstance(flowable, Paragraph) and flowable.style is _STYLES["heading 1"]:
-            key = f"{self.page} {flowable.getPlainText()}".encode().hex()
-            self.canv.bookmarkPage(key)
-            self.canv.addOutlineEntry(flowable.getPlainText() or " ", key)
+def count_pages(report: blocks.Report) -> int:
+    return _made(report)[1]
 
 
-class _NumberedCanvas(Canvas):
-    """Each page refers to a form for its number, and the forms are filled in once the pages are counted."""
+def _made(report: blocks.Report) -> tuple[bytes, int]:
+    """The PDF, and its number of pages."""
+    with fonts.using(report.font):
+        margins, stream = _Margins(report), io.BytesIO()
+        frame = platypus.Frame(_MARGIN, _BOTTOM, _ROOM, margins.text_top - _BOTTOM, 0, 0, 0, 0)
+        document = platypus.BaseDocTemplate(
+            stream,
+            pagesize=A4,
+            pageTemplates=[platypus.PageTemplate(frames=[frame], onPage=margins.draw)],
+            title=clean(report.title),
+            author=clean(report.laboratory),
+            subject=clean(report.footer),
+            creator="",
+            invariant=True,
+            initialFontName=REGULAR,
+        )
+        document.build(_kept_with_next(_story(report)), canvasmaker=_NumberedCanvas)
+    return stream.getvalue(), document.page
+
+
+def _story(report: blocks.Report) -> list[Flowable]:
+    printed = list(report.printed())
+    main = [block.text for block, _ in printed if isinstance(block, blocks.Heading) and block.level == 1]
+    story: list[Flowable] = [_paragraph(report.title, "title")]
+    section, numbers, scale = 0, itertools.count(), report.first_page_scale
+    for block, number in printed:
+        scale = 1.0 if isinstance(block, blocks.PageBreak) else scale
+        if scale != 1:
+            story += (_Scaled(one, scale) for one in _flowables(block, number, _ROOM / scale))
+        elif isinstance(block, blocks.Heading):
+            section = len(story)
+            story += _flowables(block, number, _ROOM)
+            if block.level == 1:
+                story.append(_Anchor(next(numbers), block.text))
+        elif isinstance(block, blocks.Contents):
+            story += [_paragraph(block.title, "title"), *itertools.starmap(_Entry, enumerate(main))]
+            story.append(platypus.Spacer(0, 12))
+        elif isinstance(block, blocks.Signatures) and block.roles:
+            story[section:] = _signed(story[section:], _signatures(block))
+        else:
+            story += _flowables(block, number, _ROOM)
+    return story
+
+
+def _signed(section: list[Flowable], lines: Flowable) -> list[Flowable]:
+    """The section's end stays with the signature lines, and so does all of a section that is short."""
+    first = 0
+    while first < len(section) - 1 and sum(map(_height, section[first:])) > _MOST_KEPT:
+        first += 1
+    return [*section[:first], _Together([*section[first:], lines])]
+
+
+class _Scaled(Flowable):
+    """Another flowable, drawn smaller."""
+
+    def __init__(self, inner: Flowable, scale: float) -> None:
+        super().__init__()
+        self.inner, self.scale = inner, scale
+        self.spaceBefore, self.spaceAfter = scale * inner.getSpaceBefore(), scale * inner.getSpaceAfter()
+
+    def wrap(self, aW: float, aH: float) -> tuple[float, float]:
+        return aW, self.scale * self.inner.wrap(aW / self.scale, aH / self.scale)[1]
+
+    def split(self, aW: float, aH: float) -> list[Flowable]:
+        return [_Scaled(part, self.scale) for part in self.inner.split(aW / self.scale, aH / self.scale)]
+
+    def draw(self) -> None:
+        self.canv.scale(self.scale, self.scale)
+        self.inner.drawOn(self.canv, 0, 0)
+
+
+class _Anchor(platypus.Spacer):
+    """The place of a main heading, for the contents and for the viewer's outline."""
+
+    def __init__(self, number: int, text: str) -> None:
+        super().__init__(0, 0)
+        self.key, self.text = f"heading{number}", text
+
+    def draw(self) -> None:
+        canvas: Any = self.canv
+        canvas.bookmarkHorizontal(self.key, 0, 30)
+        canvas.addOutlineEntry(clean(self.text) or " ", self.key)
+        canvas.pages_of[self.key] = canvas.getPageNumber()
+
+
+class _Entry(Flowable):
+    """A line of the contents."""
+
+    def __init__(self, number: int, text: str) -> None:
+        super().__init__()
+        self.key, self.text = f"heading{number}", shortened(printable(text), _ROOM - 40, 9.5)
+        self.width, self.height = _ROOM, 19
+
+    def draw(self) -> None:
+        canvas = self.canv
+        canvas.setFont(REGULAR, 9.5)
+        canvas.setFillColor(INK)
+        canvas.drawString(0, 6, self.text)
+        canvas.setStrokeColor(RULE)
+        canvas.setLineWidth(0.3)
+        canvas.line(0, 0, _ROOM, 0)
+        canvas.doForm(self.key)
+        canvas.linkRect("", self.key, (0, 0, _ROOM, self.height), relative=1, thickness=0)
+
+
+class _NumberedCanvas(fonts.TextCanvas):
+    """Each number of a page is a form, and the forms are filled in once the pages are counted."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        #: The page of each `_Anchor`.
+        self.pages_of: dict[str, int] = {}
 
     def showPage(self) -> None:
         self.doForm(f"page{self.getPageNumber()}")
@@ -103,6 +195,11 @@ class _NumberedCanvas(Canvas):
             self.setFillColor(MUTED)
             self.drawRightString(_MARGIN + _ROOM, _BOTTOM - 22, f"Page {page} of {pages}")
             self.endForm()
+        for key, page in self.pages_of.items():
+            self.beginForm(key)
+            self.setFont(REGULAR, 9.5)
+            self.drawRightString(_ROOM, 6, str(page))
+            self.endForm()
         super().save()
 
 
@@ -110,7 +207,7 @@ class _Margins:
     """What every page carries: the laboratory and its logo, the banner, and the footer."""
 
     def __init__(self, report: blocks.Report) -> None:
-        self.logo = _logo(report.logo) if report.logo else None
+        self.logo = ImageReader(read_logo(report.logo)) if report.logo else None
         self.laboratory = wrap(printable(report.laboratory), _ROOM - 130, 9, BOLD)[:4]
         self.banner = wrap(printable(report.banner), _ROOM - 16, 8, BOLD)[:12] if report.banner else []
         self.footer = shortened(printable(report.footer or report.title), _ROOM - 80, 7.5)
@@ -147,69 +244,66 @@ class _Margins:
         canvas.restoreState()
 
 
-def _logo(path: Path) -> ImageReader:
-    from PIL import Image
-
-    try:
-        with Image.open(path) as image:
-            small = image.convert("RGBA")
-    except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise InputError(f"{path}: cannot be read as a logo. Give a PNG or JPEG file.") from error
-    small.thumbnail((720, 160))
-    return ImageReader(small)
-
-
-def _paragraph(text: str, style: str, bullet: str | None = None) -> Paragraph:
-    return Paragraph(escape(printable(text)).replace("\n", "<br/>"), _STYLES[style], bulletText=bullet)
-
-
-def _caption(text: str) -> list[Flowable]:
-    return [_paragraph(text, "note")] if text else []
+def _paragraph(text: str, style: str, bullet: str | None = None, room: float = _ROOM) -> Paragraph:
+    text, look = printable(text), _STYLES[style]
+    lines = text.split("\n")
+    if has_right_to_left(text):  # The order of the letters depends on where the lines break.
+        lines = wrap(text, room - look.leftIndent - look.rightIndent - 1, look.fontSize, look.fontName)
+    marked = (
+        "".join(
+            escape(piece) if font == look.fontName else f'<font name="{font}">{escape(piece)}</font>'
+            for piece, font in fonts.runs(line, look.fontName)
+        )
+        for line in lines
+    )
+    if reads_leftwards(text) and not bullet:
+        look = ParagraphStyle("", look, alignment=TA_RIGHT)
+    return Paragraph("<br/>".join(marked), look, bulletText=bullet)
 
 
-def _flowables(block: blocks.Block) -> Iterator[Flowable]:
+def _caption(text: str, figure: int = 0) -> list[Flowable]:
+    return [_paragraph(f"Figure {figure}. {text}" if figure else text, "note")] if text else []
+
+
+def _flowables(block: blocks.Block, number: int, room: float) -> Iterator[Flowable]:
     match block:
         case blocks.Heading():
-            yield _paragraph(block.text, f"heading {block.level}")
+            yield _paragraph(block.text, f"heading {block.level}", room=room)
         case blocks.Text():
-            yield _paragraph(block.text, block.style)
+            yield _paragraph(block.text, block.style, room=room)
         case blocks.Bullets():
-            yield from (_paragraph(item, "bullet", "•") for item in block.items)
+            yield from (_paragraph(item, "bullet", "•", room) for item in block.items)
         case blocks.Facts() if block.rows:
-            yield facts_grid(block, _ROOM)
-        case blocks.Table() if block.pdf_rows:
-            yield from _table(block)
+            yield facts_grid(block, room)
+        case blocks.Table():
+            yield from _table(block, number, room)
         case blocks.Charts() if block.charts:
             *rows, last = _chart_rows(block)
             yield from rows
-            yield _Together([last, *_caption(block.caption)])
+            yield _Together([last, *_caption(block.caption, number)])
         case blocks.Picture():
             png = block.png() if callable(block.png) else block.png
             image = platypus.Image(io.BytesIO(png), _ROOM, 480, kind="proportional")
-            yield _Together([image, platypus.Spacer(0, 4), *_caption(block.caption)])
-        case blocks.Signatures() if block.roles:
-            yield _signatures(block)
+            yield _Together([image, platypus.Spacer(0, 4), *_caption(block.caption, number)])
         case blocks.PageBreak():
             yield platypus.PageBreakIfNotEmpty()
 
 
 class _Together(platypus.KeepTogether):
-    """A figure and its caption."""
+    """A figure and its caption, or signature lines and what is signed."""
 
     def __init__(self, parts: list[Flowable]) -> None:
         super().__init__(parts)
         self.parts = parts
 
 
-def _table(table: blocks.Table) -> Iterator[Flowable]:
-    yield _paragraph(table.title, "table title")
+def _table(table: blocks.Table, number: int, room: float) -> Iterator[Flowable]:
+    yield _paragraph(f"Table {number}. {table.title}", "table title")
     if table.frame.empty:
         yield _paragraph("None.", "body")
     else:
-        yield from table_grids(columns_of(table.frame.head(table.pdf_rows)), _ROOM)
-    home = table.csv or "the workbook"
-    more = f"The first {table.pdf_rows:,} of {len(table.frame):,} rows; see {home} for all."
-    yield from _caption(f"{table.caption} {more if len(table.frame) > table.pdf_rows else ''}".strip())
+        yield from table_grids(columns_of(table.frame.head(table.pdf_rows)), room)
+    yield from _caption(table.printed_caption)
 
 
 def _side_by_side(rows: list[list[Any]], widths: list[float], *style: Any) -> Flowable:
@@ -219,7 +313,7 @@ def _side_by_side(rows: list[list[Any]], widths: list[float], *style: Any) -> Fl
 
 
 def _chart_rows(block: blocks.Charts) -> Iterator[Flowable]:
-    across, height = (1, 185) if len(block.charts) == 1 else (2, 128)
+    across, height = chart_grid(len(block.charts))
     for first in range(0, len(block.charts), across):
         row = [ChartDrawing(chart, _ROOM / across, height) for chart in block.charts[first : first + across]]
         yield _side_by_side([row], [_ROOM / across] * len(row))
@@ -231,7 +325,7 @@ def _signatures(block: blocks.Signatures) -> Flowable:
     for role, name in block.roles.items():
         style += [("TOPPADDING", (0, len(rows)), (-1, len(rows)), 22)]
         style += [("LINEBELOW", (at, len(rows)), (at, len(rows)), 0.5, INK) for at in (0, 2, 4)]
-        rows.append([_paragraph(name, "body"), "", "", "", ""])
+        rows.append([_paragraph(name, "body", room=0.36 * _ROOM), "", "", "", ""])
         rows.append([_paragraph(text, "note") for text in (role, "", "Signature", "", "Date")])
     return _side_by_side(rows, [share * _ROOM for share in (0.38, 0.03, 0.36, 0.03, 0.2)], *style)
 
@@ -242,7 +336,7 @@ def _kept_with_next(story: list[Flowable]) -> list[Flowable]:
     result: list[Flowable] = []
     waiting: list[Flowable] = []
     for flowable in story:
-        if isinstance(flowable, Paragraph) and flowable.style in headings:
+        if isinstance(flowable, _Anchor) or (isinstance(flowable, Paragraph) and flowable.style in headings):
             waiting.append(flowable)
             continue
         if waiting:
@@ -256,14 +350,14 @@ def _kept_with_next(story: list[Flowable]) -> list[Flowable]:
 
 
 def _height(flowable: Flowable) -> float:
+    if isinstance(flowable, _Together):
+        return sum(map(_height, flowable.parts))
     return flowable.wrap(_ROOM, A4[1])[1] + flowable.getSpaceBefore() + flowable.getSpaceAfter()
 
 
 def _opening_height(flowable: Flowable) -> float:
-    if isinstance(flowable, _Together):
-        return sum(map(_height, flowable.parts))
     if isinstance(flowable, Grid):  # a short table stays whole
-        return flowable.height + 30 if flowable.height < 150 else min(float(flowable.bottoms[:4][-1]), 220)
+        return flowable.height + 30 if flowable.height < SHORT else min(float(flowable.bottoms[:4][-1]), 220)
     if isinstance(flowable, Paragraph):
         return min(_height(flowable), 80)
     return 0 if isinstance(flowable, platypus.PageBreakIfNotEmpty) else _height(flowable)

@@ -4,13 +4,24 @@ import io
 
 import numpy as np
 from reportlab.lib.colors import HexColor
-from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
 from validation.arrays import Floats
 from validation.charts import Chart
 from validation.report.chart_layout import Look, Trace, distinct, lay_out, layer
-from validation.report.fonts import BOLD, INK, MUTED, REGULAR, RULE, load, printable, shortened, width, wrap
+from validation.report.fonts import (
+    BOLD,
+    INK,
+    MUTED,
+    REGULAR,
+    RULE,
+    TextCanvas,
+    load,
+    printable,
+    shortened,
+    width,
+    wrap,
+)
 
 _SIZE, _LEADING, _TITLE_SIZE = 7.0, 9.0, 8.0
 _KEY = 24.0
@@ -46,12 +57,17 @@ def chart_png(chart: Chart, *, room: float = 487, axes_height: float = 185, dpi:
 
     load()
     drawing = ChartDrawing(chart, room, axes_height)
-    canvas = Canvas(io.BytesIO(), pagesize=(drawing.width, drawing.height))
+    canvas = TextCanvas(io.BytesIO(), pagesize=(drawing.width, drawing.height))
     drawing.drawOn(canvas, 0, 0)
     png = io.BytesIO()
     with pypdfium2.PdfDocument(canvas.getpdfdata()) as document:
         document[0].render(scale=dpi / 72).to_pil().save(png, "PNG", dpi=(dpi, dpi))
     return png.getvalue()
+
+
+def chart_grid(count: int) -> tuple[int, float]:
+    """For this many charts above one caption: how many stand side by side, and the height of their axes."""
+    return (1, 150) if count == 1 else (2, 110)
 
 
 class ChartDrawing(Flowable):

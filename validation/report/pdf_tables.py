@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from reportlab.platypus import Flowable
@@ -20,6 +20,7 @@ from validation.report.fonts import (
     unbreakable_width,
     width,
     wrap,
+    write_line,
 )
 from validation.report.formats import Value, decimals_for, is_number, native, shown
 
@@ -30,6 +31,8 @@ _LONGEST_WORD = 11
 _MOST_HEADER_LINES = 8
 #: A row with more lines than this may be divided between pages.
 _TALL_ROW = 12
+#: A table of less than this height stays whole.
+SHORT = 150.0
 
 Row = Sequence[list[str]]
 
@@ -61,7 +64,7 @@ class Grid(Flowable):
 
     def split(self, aW: float, aH: float) -> list[Flowable]:
         count = int(np.searchsorted(self.bottoms, aH, side="right")) - 1
-        if not 0 <= count < len(self.rows):
+        if not 0 <= count < len(self.rows) or self.height < SHORT:
             return []
         row = self.rows[count]
         lines = int((aH - self.bottoms[count] - 2 * _PAD_Y) / (1.25 * self.layout.size))
@@ -104,7 +107,7 @@ class Grid(Flowable):
                     if layout.to_right[column]:
                         x = edges[column + 1] - _PAD_X - width(line, size, font)
                     text.setTextOrigin(round(x), round(top - _PAD_Y - size * (0.95 + 1.25 * count), 1))
-                    text.textLine(line)
+                    write_line(text, line, size, font)
 
 
 @dataclass(frozen=True)
@@ -130,23 +133,44 @@ def _column(header: str, values: Sequence[Value]) -> _Column:
     return _Column(header, cells, numeric, least, max(least, longest, width(header, 1, BOLD)))
 
 
+class ColumnGroup(NamedTuple):
+    """Columns of a table that stand side by side on the page."""
+
+    places: list[int]
+    widths: list[float]
+    numeric: list[bool]
+    size: float
+
+
+def column_groups(columns: Sequence[tuple[str, Sequence[Value]]], room: float) -> list[ColumnGroup]:
+    """One group, or several that each repeat the first column if the page is too narrow for all."""
+    return _groups([_column(header, values) for header, values in columns], room)
+
+
 def table_grids(columns: Sequence[tuple[str, Sequence[Value]]], room: float) -> list[Flowable]:
-    """One grid, or several that each repeat the first column if the page is too narrow for all."""
-
-    def fits(group: Sequence[_Column], size: float) -> bool:
-        return sum(column.least * size + 2 * _PAD_X for column in group) <= room
-
-    first, *others = every = [_column(header, values) for header, values in columns]
-    size = next((size for size in _SIZES if fits(every, 1.1 * size)), _SIZES[-1])  # with room to spare
-    groups = [[first]]
-    for column in others:
-        if not fits([*groups[-1], column], size):
-            groups.append([first])
-        groups[-1].append(column)
-    return [_grid(group, size, room) for group in groups]
+    """A grid for each of the `column_groups`."""
+    every = [_column(header, values) for header, values in columns]
+    return [_grid([every[place] for place in group.places], group) for group in _groups(every, room)]
 
 
-def _grid(columns: Sequence[_Column], size: float, room: float) -> Grid:
+def _groups(every: Sequence[_Column], room: float) -> list[ColumnGroup]:
+    def fits(places: Sequence[int], size: float) -> bool:
+        return sum(every[place].least * size + 2 * _PAD_X for place in places) <= room
+
+    size = next((size for size in _SIZES if fits(range(len(every)), 1.1 * size)), _SIZES[-1])  # to spare
+    groups = [[0]]
+    for place in range(1, len(every)):
+        if not fits([*groups[-1], place], size):
+            groups.append([0])
+        groups[-1].append(place)
+    chosen = [(places, [every[place] for place in places]) for places in groups]
+    return [
+        ColumnGroup(places, _widths(own, size, room), [one.numeric for one in own], size)
+        for places, own in chosen
+    ]
+
+
+def _widths(columns: Sequence[_Column], size: float, room: float) -> list[float]:
     least = size * np.array([column.least for column in columns])
     most = size * np.array([column.most for column in columns])
     free = room - 2 * _PAD_X * len(columns)
@@ -154,7 +178,11 @@ def _grid(columns: Sequence[_Column], size: float, room: float) -> Grid:
     ceilings = np.arange(0, room)[:, None]
     options = np.clip(ceilings, least, most)
     widths = options[max(0, np.count_nonzero(options.sum(axis=1) <= free) - 1)]
-    widths = widths + (free - widths.sum()) / len(columns)
+    return list((widths + (free - widths.sum()) / len(columns) + 2 * _PAD_X).tolist())
+
+
+def _grid(columns: Sequence[_Column], group: ColumnGroup) -> Grid:
+    size, widths = group.size, [whole - 2 * _PAD_X for whole in group.widths]
     header = [wrap(column.header, w, size, BOLD) for column, w in zip(columns, widths, strict=True)]
     header = [
         [*cell[:_MOST_HEADER_LINES], "…"] if len(cell) > _MOST_HEADER_LINES else cell for cell in header
@@ -162,8 +190,7 @@ def _grid(columns: Sequence[_Column], size: float, room: float) -> Grid:
     cells = [
         [wrap(cell, w, size) for cell in column.cells] for column, w in zip(columns, widths, strict=True)
     ]
-    layout = _Layout((widths + 2 * _PAD_X).tolist(), [column.numeric for column in columns], size, header)
-    return Grid(layout, list(zip(*cells, strict=True)))
+    return Grid(_Layout(group.widths, group.numeric, size, header), list(zip(*cells, strict=True)))
 
 
 def facts_grid(facts: Facts, room: float) -> Grid:

@@ -1,13 +1,16 @@
-"""Acceptance criteria, and differences from a stored run, in words."""
+"""Acceptance criteria, differences from a stored run, and the approval of a run, in words."""
 
 from collections.abc import Iterator
+from gettext import gettext as _
 
 import pandas as pd
 
+from validation.assessment import Assessment
 from validation.criteria import Acceptance
 from validation.files.baseline import Drift
 from validation.files.differences import Difference
-from validation.report.blocks import Block, Bullets, Heading, Table, Text
+from validation.report.blocks import Block, Bullets, Heading, Signatures, Table, Text
+from validation.report.findings import verdict_blocks
 
 _LISTED, _LISTED_TRIALS = 10, 5
 _EXAMPLE = "such as {example[0]} against {example[1]} ({example[2]})"
@@ -53,7 +56,7 @@ def sentence(one: Difference) -> str:
 
 def moved_trials(drift: Drift) -> Iterator[str]:
     """A sentence for each of the few trials that moved most."""
-    for questioned, known, system, value, old, new, _ in drift.moved.head(_LISTED_TRIALS).to_numpy():
+    for questioned, known, system, value, old, new, _change in drift.moved.head(_LISTED_TRIALS).to_numpy():
         yield f"{questioned} against {known} ({system}): {value} was recorded as {old:.9g}, and is {new:.9g}."
 
 
@@ -112,3 +115,16 @@ def criteria_blocks(acceptance: Acceptance) -> Iterator[Block]:
         yield Table(
             "Criteria", pd.DataFrame(rows, columns=["System", "Metric", "Maximum", "Measured", "Outcome"])
         )
+
+
+def approval_blocks(assessment: Assessment, source: str) -> Iterator[Block]:
+    """The verdict once more, so that the page that is signed says what is approved."""
+    yield Heading(_("Approval"))
+    yield verdict_blocks(assessment)[0]
+    yield Text(
+        _(
+            "The signatures cover this whole report on {source}, including any criteria that were not met. "
+            "Until the approver has signed, the run is not approved."
+        ).format(source=source)
+    )
+    yield Signatures({_("Run by"): "", _("Approver"): ""})

@@ -9,10 +9,9 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font, NamedStyle, PatternFill
 from openpyxl.utils import get_column_letter
 
-from validation.report.formats import Value, code_point, shown
+from validation.report.formats import NOT_XML, Value, clean, needs_own_format, shown
 
 _LONGEST_CELL = 32_767
-_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 #: Excel reads `_x0041_` as the letter A, unless its first underscore is itself written that way.
 _EXCEL_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -33,11 +32,6 @@ def add_styles(book: Any) -> None:
         NamedStyle("header", font(bold=True, color="FFFFFF"), dark, alignment=wrapped),
     ):
         book.add_named_style(style)
-
-
-def clean(text: str) -> str:
-    """`text` with the characters that a workbook cannot hold as their code points."""
-    return _NOT_XML.sub(lambda match: code_point(match[0]), text.replace("\r\n", "\n"))
 
 
 def cell(sheet: Any, value: Value, style: str = "") -> Any:
@@ -61,6 +55,11 @@ def cell(sheet: Any, value: Value, style: str = "") -> Any:
     return result
 
 
+def number_format(value: float, decimals: int) -> str:
+    """Excel's pattern for the digits that the PDF prints."""
+    return "0.0E+00" if needs_own_format(value, decimals) else f"{0:.{decimals}f}"
+
+
 def set_widths(sheet: Any, widths: Iterable[float]) -> None:
     for column, characters in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(column)].width = characters
@@ -69,7 +68,7 @@ def set_widths(sheet: Any, widths: Iterable[float]) -> None:
 def sheet_name(title: str, taken: Iterable[str]) -> str:
     """A name that Excel accepts: at most 31 UTF-16 units, without its forbidden signs, unique in any case."""
     used = {name.casefold() for name in taken} | {"history"}
-    base = " ".join(re.sub(r"[\\/?*:\[\]]", " ", _NOT_XML.sub(" ", title)).split())
+    base = " ".join(re.sub(r"[\\/?*:\[\]]", " ", NOT_XML.sub(" ", title)).split())
     name, copies = "", 0
     while not name or name.casefold() in used:
         copies += 1

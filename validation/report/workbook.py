@@ -1,52 +1,97 @@
-"""A report as an Excel workbook: a summary, then a sheet for each table and each chart."""
+"""A report as an Excel workbook, which opens on its summary."""
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from openpyxl.cell import WriteOnlyCell
-from openpyxl.utils import get_column_letter, quote_sheetname
-from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.utils import get_column_letter
 
 from validation.files.tables import write_csv
 from validation.files.workbook_files import new_workbook
 from validation.report import blocks
-from validation.report.formats import Value, columns_of, decimals_for, native, needs_own_format
-from validation.report.sheets import add_styles, cell, clean, set_widths, sheet_name
+from validation.report.blocks import SUMMARY
+from validation.report.formats import Value, clean, columns_of, decimals_for
+from validation.report.sheets import add_styles, cell, number_format, set_widths, sheet_name
 from validation.report.workbook_charts import write_chart
+from validation.report.workbook_pages import Row, rows_of, write_page
 
 #: Far below Excel's 1,048,576, since a longer sheet is slow to write and to open.
 MAX_ROWS = 50_000
 #: For a table that a CSV of the same run holds anyway.
 MAX_ROWS_BESIDE_CSV = 5_000
 PREVIEW_ROWS = 100
-_SUMMARY_WIDTHS = (40, 85)
+INDEX = "Index"
 
-Sheets = Mapping[str, tuple[blocks.Table | blocks.Chart, str]]
+
+@dataclass
+class _Part:
+    """What one sheet holds: a table or a chart alone, or else some blocks."""
+
+    title: str
+    about: str
+    alone: blocks.Table | blocks.Chart | None = None
+    content: list[blocks.Block] = field(default_factory=list)
 
 
 def write_workbook(report: blocks.Report, path: Path) -> None:
     """Write the workbook and, beside it, a CSV for each table that is too long for a sheet and has none."""
-    sheets: dict[str, tuple[blocks.Table | blocks.Chart, str]] = {}
-    for block in report.blocks:
-        if isinstance(block, blocks.Table | blocks.Charts):
-            items: Any = [block] if isinstance(block, blocks.Table) else block.charts
-            for item in items:
-                sheets[sheet_name(item.title, ["Summary", *sheets])] = item, block.caption
+    summary, *parts = _parts(report)
+    sheets: dict[str, _Part] = {}
+    for part in parts:
+        sheets[sheet_name(part.title, [SUMMARY, INDEX, *sheets])] = part
+    index = [Row([name, part.about], "link") for name, part in sheets.items()]
+    pages = {SUMMARY: [*_opening(report), *rows_of(summary.content)]}
+    if any(isinstance(block, blocks.Sheet) for block in report.blocks):
+        pages[INDEX] = [Row([INDEX], "report title"), Row([SUMMARY, summary.about], "link"), *index]
+    elif index:
+        pages[SUMMARY] += [Row(), Row(["Sheets"], "section"), *index]
 
     with new_workbook(path, write_only=True) as book:
         add_styles(book)
         book.properties.title, book.properties.creator = clean(report.title), clean(report.laboratory)
-        _write_summary(_new_sheet(book, "Summary", report), report, sheets)
-        for number, (name, (item, _)) in enumerate(sheets.items(), 2):
+        for name, rows in pages.items():
+            write_page(_new_sheet(book, name, report), rows)
+        for number, (name, part) in enumerate(sheets.items(), len(pages) + 1):
             sheet = _new_sheet(book, name, report)
-            if isinstance(item, blocks.Chart):
-                write_chart(sheet, item)
-            else:
+            if isinstance(part.alone, blocks.Chart):
+                write_chart(sheet, part.alone)
+            elif part.alone:
                 slug = "-".join([path.stem, str(number), *re.findall(r"\w+", name.lower())])
-                _write_table(sheet, item, path.with_name(f"{slug}.csv"))
+                _write_table(sheet, part.alone, path.with_name(f"{slug}.csv"))
+            else:
+                write_page(sheet, [Row([part.title], "report title"), *rows_of(part.content)])
+
+
+def _parts(report: blocks.Report) -> list[_Part]:
+    """The summary, the other sheets that the report names, and those of single tables and charts."""
+    current = _Part(SUMMARY, "")
+    named, single, sharing = {SUMMARY: current}, [], False
+    for block in report.blocks:
+        if isinstance(block, blocks.Sheet):
+            current, sharing = named.setdefault(block.name, _Part(block.name, "")), True
+            current.about = current.about or block.about
+        elif isinstance(block, blocks.Table) and not (sharing and block.pdf_rows):
+            single.append(_alone(block, block.caption))
+        elif isinstance(block, blocks.Charts) and not sharing:
+            single += [_alone(chart, block.caption) for chart in block.charts]
+        else:
+            current.content.append(block)
+    return [*named.values(), *single]
+
+
+def _alone(item: blocks.Table | blocks.Chart, caption: str) -> _Part:
+    return _Part(item.title, ". ".join(filter(None, [item.title.rstrip("."), caption])), item)
+
+
+def _opening(report: blocks.Report) -> Iterator[Row]:
+    yield Row([report.title], "report title")
+    for style, text in (("finding", report.banner), ("prose", report.laboratory), ("prose", report.footer)):
+        if text:
+            yield Row([text], style)
 
 
 def _new_sheet(book: Any, name: str, report: blocks.Report) -> Any:
@@ -56,59 +101,6 @@ def _new_sheet(book: Any, name: str, report: blocks.Report) -> Any:
     sheet.page_setup.orientation, sheet.page_setup.paperSize = "landscape", 9  # A4
     sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
     return sheet
-
-
-def _summary_rows(report: blocks.Report) -> Iterator[tuple[str, list[Value]]]:
-    """The report's words and facts, each row with its style. A heading with none below it is left out."""
-    yield "report title", [report.title]
-    for style, text in (("finding", report.banner), ("prose", report.laboratory), ("prose", report.footer)):
-        if text:
-            yield style, [text]
-    headings: list[blocks.Heading] = []
-    for block in report.blocks:
-        rows: list[tuple[str, list[Value]]] = []
-        if isinstance(block, blocks.Heading):
-            headings = [*(above for above in headings if above.level < block.level), block]
-        elif isinstance(block, blocks.Text):
-            rows = [("finding" if block.style == "finding" else "prose", [block.text])]
-        elif isinstance(block, blocks.Bullets):
-            rows = [("prose", [f"• {item}"]) for item in block.items]
-        elif isinstance(block, blocks.Facts):
-            rows = [("prose", [str(name), native(value)]) for name, value in block.rows.items()]
-        if rows and headings:
-            yield "prose", []
-            for heading in headings:
-                yield "section", [heading.text]
-            headings = []
-        yield from rows
-
-
-def _write_summary(sheet: Any, report: blocks.Report, sheets: Sheets) -> None:
-    rows = list(_summary_rows(report))
-    if sheets:
-        rows += [("prose", []), ("section", ["Sheets"])]
-    for name, (item, caption) in sheets.items():
-        rows.append(("link", [name, ". ".join(filter(None, [item.title.rstrip("."), caption]))]))
-    sheet.sheet_view.showGridLines = False
-    set_widths(sheet, _SUMMARY_WIDTHS)
-    for number, (style, values) in enumerate(rows, 1):
-        cells = [cell(sheet, value, "prose" if at else style) for at, value in enumerate(values)]
-        if len(values) == 1:  # Excel does not fit a row's height to a merged cell
-            sheet.merged_cells.add(f"A{number}:B{number}")
-            size = {"report title": 16, "section": 12}.get(style, 11)
-            per_line = sum(_SUMMARY_WIDTHS) * 11 / size
-            lines = sum(max(1, math.ceil(len(line) / per_line)) for line in str(values[0]).split("\n"))
-            sheet.row_dimensions[number].height = min(409, lines * size * 1.36 + 2)
-        elif style == "link":
-            place = f"{quote_sheetname(str(values[0]))}!A1"
-            cells[0].hyperlink = Hyperlink(ref=f"A{number}", location=place)
-        elif values and isinstance(values[1], float):
-            cells[1].number_format = _number_format(values[1], decimals_for(values[1:]))
-        sheet.append(cells)
-
-
-def _number_format(value: float, decimals: int) -> str:
-    return "0.0E+00" if needs_own_format(value, decimals) else f"{0:.{decimals}f}"
 
 
 def _write_table(sheet: Any, table: blocks.Table, spare_csv: Path) -> None:
@@ -143,7 +135,7 @@ def _cells(sheet: Any, values: list[Value]) -> Iterator[Any]:
         if not (decimals and isinstance(value, float) and math.isfinite(value)):
             yield cell(sheet, value)
             continue
-        pattern = _number_format(value, decimals)
+        pattern = number_format(value, decimals)
         if pattern not in formatted:  # a row is written as it is appended, so one cell serves many
             formatted[pattern] = WriteOnlyCell(sheet)
             formatted[pattern].number_format = pattern

@@ -1,4 +1,4 @@
-"""A chart's sheet: the values behind it, and a native Excel chart of them."""
+"""A native Excel chart, and the values behind it."""
 
 import itertools
 from typing import Any
@@ -16,21 +16,23 @@ from openpyxl.utils import get_column_letter
 from validation.arrays import Floats
 from validation.charts import Chart
 from validation.report.chart_layout import Axis, Plot, Trace, distinct, lay_out, values_of
-from validation.report.formats import Value
-from validation.report.sheets import cell, clean, set_widths
+from validation.report.formats import Value, clean
+from validation.report.sheets import cell, set_widths
 
 #: A longer line, or a larger cloud of points, keeps only those that a chart can tell apart.
 MOST_LINE_POINTS = 1000
 MOST_POINTS = 10_000
+#: The rows of the usual height that a chart covers.
+CHART_ROWS = 25
 _SYMBOLS: dict[str, Any] = {"o": "circle", "s": "square", "^": "triangle", "v": "x", "D": "diamond"}
 _DASHES: dict[int, Any] = {0: "solid", 4: "dashDot", 6: "lgDashDotDot"}
 
 
 class _Columns:
-    """The sheet's columns. Series on the same x share its column."""
+    """Columns whose headers stand in the sheet's row `top`. Series on the same x share its column."""
 
-    def __init__(self, sheet: Any) -> None:
-        self.sheet = sheet
+    def __init__(self, sheet: Any, top: int) -> None:
+        self.sheet, self.top = sheet, top
         self.headers: list[str] = []
         self.values: list[list[Value]] = []
 
@@ -41,11 +43,29 @@ class _Columns:
             self.headers.append(header)
             self.values.append(values)
             column = len(self.values)
-        return NumRef(f=str(Reference(self.sheet, column, 2, column, max(2, len(values) + 1))))
+        last = self.top + max(1, len(values))
+        return NumRef(f=str(Reference(self.sheet, column, self.top + 1, column, last)))
 
 
 def write_chart(sheet: Any, chart: Chart) -> None:
-    plot, columns = lay_out(chart), _Columns(sheet)
+    """Fill a sheet with one chart's values, and set the chart beside them."""
+    headers, rows = add_chart(sheet, chart, top=1)
+    sheet.freeze_panes = "A2"
+    set_widths(sheet, [15] * len(headers))
+    sheet.row_dimensions[1].height = 15 * (1 + max(map(len, headers), default=0) // 13)
+    sheet.append([cell(sheet, header, "header") for header in headers])
+    for row in rows:
+        sheet.append([cell(sheet, value) for value in row])
+
+
+def add_chart(
+    sheet: Any, chart: Chart, *, top: int, anchor: str = ""
+) -> tuple[list[str], list[tuple[Value, ...]]]:
+    """Set a chart at the cell `anchor`, or beside its values.
+
+    Returns the headers and the rows of its values, which the caller has to write from the row `top`.
+    """
+    plot, columns = lay_out(chart), _Columns(sheet, top)
     centres = [values_of(series)[0] for series in chart.series]
     as_bars = bool(centres) and all(
         trace.kind == "bars" and np.array_equal(x, centres[0])
@@ -75,14 +95,9 @@ def write_chart(sheet: Any, chart: Chart) -> None:
     native.legend.legendEntry = _repeated_entries(native.series)
     native.width, native.height, native.roundedCorners, native.varyColors = 20, 12, False, False
 
-    sheet.freeze_panes = "A2"
-    set_widths(sheet, [15] * len(columns.headers))
-    sheet.row_dimensions[1].height = 15 * (1 + max(map(len, columns.headers), default=0) // 13)
-    sheet.append([cell(sheet, header, "header") for header in columns.headers])
-    for row in itertools.zip_longest(*columns.values):
-        sheet.append([cell(sheet, value) for value in row])
     if native.series:
-        sheet.add_chart(native, f"{get_column_letter(len(columns.headers) + 2)}2")
+        sheet.add_chart(native, anchor or f"{get_column_letter(len(columns.headers) + 2)}{top + 1}")
+    return columns.headers, list(itertools.zip_longest(*columns.values))
 
 
 def _repeated_entries(series: list[Series]) -> list[Any]:
