@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import docx
 import pytest
 from PIL import Image
 from pypdf import PdfReader
@@ -111,13 +112,16 @@ def test_a_saved_version_1_case_from_windows_runs_and_prints_its_wording(voices,
     assert comparison.findings[0].validation.speakers == 23
     assert not any("cannot be compared" in change for change in comparison.changes)
     pages = PdfReader(folder / "results" / "report.pdf").pages
-    first, *_, last = (" ".join(page.extract_text().split()) for page in pages)
+    first, *rest = (" ".join(page.extract_text().split()) for page in pages)
     for words in ("Expert opinion", "2027/1 Šiauliai", "=Examiner <b>", "Who made the call?", "Men of one"):
         assert words in first
     assert "Another man made the call." in first
     assert "Our own explanation." in first
     assert "is not the probability that either proposition is true" in first
-    assert "Checker" in last
+    assert any("Conclusion and signatures" in page and "Checker" in page for page in rest)
+    editable = docx.Document(folder / "results" / "report.docx")
+    assert editable.paragraphs[0].text == "Expert opinion"
+    assert "=Examiner <b>" in [cell.text for cell in editable.tables[0].column_cells(1)]
     assert all("Fonoskopijos skyrius" in page.extract_text() for page in pages)
     assert "A long [ɔː]." in "".join(page.extract_text() for page in pages)
     assert pages[0].images

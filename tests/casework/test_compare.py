@@ -112,7 +112,7 @@ def test_each_questioned_recording_of_a_manifest_gets_its_own_lr(cli, voices, tm
     assert f"Q2 {second['lr']} " in text[0]
     low, high = re.search(r"runs from about (\S+) .*?to ([\d./]*\d)", done.out).groups()
     assert re.search(f"Q1 .*?{low} .*?to {high}.* Q2 ", text[0])
-    assert "Q3 is unsuitable" in text[0]
+    assert "For Q3, the material is unsuitable" in text[0]
     assert "Score table" in " ".join(text)
 
 

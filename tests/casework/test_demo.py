@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from openpyxl import load_workbook
 from pypdf import PdfReader
 
 from validation.files.runs import read_audit
@@ -32,6 +33,12 @@ def test_the_demo_runs_twice_without_a_network_and_the_api_examples_run_on_it(cl
     exec("\n".join(examples), {})
     assert read_audit(Path("demo/results"))["run"].startswith("0002")
     assert "Edited" in PdfReader("demo/results/report.pdf").pages[0].extract_text()
+    book = load_workbook("demo/results/workbook.xlsx", read_only=True)
+    assert len(book.sheetnames) <= 25 and not any("(" in name for name in book.sheetnames)
+    assert [row[0] for row in book["Index"].values][2:] == book.sheetnames[2:]
+    assert any("times as probable" in str(row) for row in list(book.active.values)[:20])
+    book.close()
+    assert "Approver" in PdfReader("demo/validation/report.pdf").pages[-1].extract_text()
     for name in ("results", "validation"):
         assert all(
             "The voices are synthetic" in p.extract_text() for p in PdfReader(f"demo/{name}/report.pdf").pages

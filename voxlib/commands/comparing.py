@@ -1,6 +1,5 @@
 """Running a comparison from the user's files to a results folder."""
 
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,9 +10,9 @@ from validation.errors import InputError
 from validation.files.disk import relative, write_json
 from validation.files.runs import check_folder, publish
 from validation.files.tables import write_csv
-from validation.report.blocks import Report, Table
+from validation.report.blocks import Table
 from validation.report.verbal import read_scale
-from validation.report.write import documents, write_pdf
+from validation.report.write import check_looks, documents
 from voxlib.cache import versions
 from voxlib.casework.case_file import CaseDetails
 from voxlib.casework.examining import examine
@@ -32,7 +31,7 @@ from voxlib.recordings.manifests.rows import chosen
 from voxlib.recordings.model import Recording
 from voxlib.recordings.reading import input_files
 from voxlib.report import summary
-from voxlib.report.case import case_report
+from voxlib.report.case import case_report, empty_report
 from voxlib.report.changes import changes_since
 from voxlib.report.comparison import Comparison, Finding
 from voxlib.report.listening import listening_files
@@ -207,14 +206,12 @@ def run(
     )
     if out is None:
         return work()[0]
-    out, logo = Path(out), details.laboratory.logo
+    out = Path(out)
     inputs = [*inputs, *details.laboratory.files.values()]
     recordings = {each: stored(each, out) for each in distinct_recordings(asked, controls)}
     own = (path for recording in recordings for path in input_files(recording))
     check_folder(out, inputs=[*inputs, *own, *([population.manifest] if population else [])])
-    if logo:
-        with tempfile.TemporaryDirectory() as folder:
-            write_pdf(Report("Trial of the logo", logo=logo), Path(folder, "trial.pdf"))
+    check_looks(empty_report(details))
 
     comparison, exhibits = work(for_report=detailed)
     result = summary.result(comparison, detailed=detailed)
@@ -239,7 +236,7 @@ def run(
     with one_thread():
         report = case_report(comparison, details, exhibits) if detailed else pairs_report(comparison)
     writers: dict[str, Callable[[Path], None]] = {
-        **documents(report),
+        **documents(report, editable=detailed),
         "trials.csv": partial(write_csv, comparison.trials),
         "result.json": partial(write_json, result),
     }

@@ -1,154 +1,125 @@
-"""The report of a case: page one for a judge, and the rest for an opposing expert."""
+"""The report of a case: page one, the main report, the contents, and the technical annex."""
 
-from collections.abc import Iterator, Sequence
-from math import isnan
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from gettext import gettext as _
+from itertools import count
 
-from validation.files.disk import sha256
 from validation.report.blocks import (
+    SUMMARY,
     Block,
     Bullets,
+    Contents,
     Facts,
     Heading,
     PageBreak,
     Report,
-    Signatures,
-    Table,
+    Sheet,
     Text,
 )
-from validation.report.findings import assessment_blocks, verdict_blocks
 from voxlib.casework.case_file import CaseDetails
 from voxlib.casework.exhibits import Exhibit
-from voxlib.population.model import PopulationModel
+from voxlib.report.annex import annex
 from voxlib.report.comparison import Comparison
-from voxlib.report.controls import control_blocks
-from voxlib.report.exhibits import (
-    decisions,
-    display,
-    exhibit_blocks,
-    observations,
-)
-from voxlib.report.front import front_page
-from voxlib.report.results import density_tables, result_blocks, system_blocks
-from voxlib.report.validation import SYNTHETIC, data_blocks, limits, method_blocks, settings_blocks
+from voxlib.report.front import front_page, limitation_blocks
+from voxlib.report.labels import named
+from voxlib.report.limitations import altered, limitations
+from voxlib.report.main_report import main_report
+from voxlib.report.references import cited_in
+from voxlib.report.validation import SYNTHETIC
 from voxlib.synthetic.recordings import NOTE
+
+#: Page one has every alteration of the sound and this many of the gravest other limitations, or it runs on.
+_FEWEST_LIMITATIONS = 3
+#: The sizes at which a crowded page one is tried. The last makes its type 7.7 points.
+_SMALLER = (0.93, 0.86)
+
+
+def empty_report(details: CaseDetails) -> Report:
+    """A report with the laboratory's title and looks, and nothing in it yet."""
+    laboratory = details.laboratory
+    return Report(
+        laboratory.title,
+        footer=details.reference,
+        laboratory=laboratory.name,
+        logo=laboratory.logo,
+        font=laboratory.font,
+        template=laboratory.template,
+    )
 
 
 def case_report(comparison: Comparison, details: CaseDetails, exhibits: Sequence[Exhibit]) -> Report:
-    laboratory = details.laboratory
-    weighed = any(comparison.statements)
-    blocks = [
-        *front_page(comparison, details, exhibits),
-        PageBreak(),
-        *_results(comparison, exhibits),
-        *control_blocks(comparison),
-        Heading("Exhibits"),
-        *exhibit_blocks(exhibits),
-        *display(exhibits),
-        Heading("The examiner's observations"),
-        *observations(details.worksheet, exhibits, weighed=weighed),
-        *_measurements(comparison, exhibits),
-        *_population(comparison, details),
-        *(block for one in comparison.validations for block in _validation(one, comparison, exhibits)),
-        Heading("Exclusions, overrides and flagged vowels"),
-        *decisions(exhibits),
-        Heading("Settings and versions"),
-        *settings_blocks(comparison.selection.settings),
-        Text("audit.json, beside this report, holds the SHA-256 of every file read and written.", "note"),
-        Table("Trials", comparison.trials, pdf_rows=0, csv="trials.csv"),
-    ]
-    if comparison.changes:
-        blocks += [Heading("Changes since this case's previous run", 2), Bullets(comparison.changes)]
-    blocks += _signatures(comparison, details)
     noted = any(note.text == NOTE for one in exhibits for note in one.marks.notes)
-    banner = SYNTHETIC if comparison.synthetic or noted else ""
-    return Report(laboratory.title, blocks, banner, details.reference, laboratory.name, laboratory.logo)
-
-
-def _results(comparison: Comparison, exhibits: Sequence[Exhibit]) -> Iterator[Block]:
-    several, interpretations = len(comparison.findings) > 1, {}
-    for exhibit, finding, statement in zip(
-        exhibits, comparison.findings, comparison.statements, strict=False
-    ):
-        if statement and finding.context:
-            yield Heading(f"The result in detail{f' for {exhibit.title}' if several else ''}")
-            if several:
-                yield Text(statement.text)
-            yield from result_blocks(finding, statement, comparison.scale)
-            interpretations[exhibit.label] = finding.context.interpretation
-    if interpretations:
-        reported = comparison.selection.settings.calibration == "density"
-        if several:
-            yield Heading("The questioned recordings together")
-        yield from density_tables(interpretations, comparison.scale, reported=reported)
-        caption = "An LR below 1 takes the words of 1/LR, in support of the different-speaker proposition."
-        yield Table("The verbal scale", comparison.scale.table(), caption)
-
-
-def _measurements(comparison: Comparison, exhibits: Sequence[Exhibit]) -> Iterator[Block]:
-    several = len(comparison.findings) > 1
-    for exhibit, finding in zip(exhibits, comparison.findings, strict=False):
-        if finding.band and (blocks := list(system_blocks(finding, comparison.selection.systems))):
-            yield Heading(f"Measurements{f' for {exhibit.title}' if several else ''}")
-            yield Text(
-                f"Compared in the {finding.band.name} band, with the known recordings taken together. These "
-                "tables and diagrams describe the speech. A distance or a coefficient alone does not say "
-                "how common such a likeness is, and is no evidence of who spoke."
-            )
-            yield from blocks
-
-
-def _population(comparison: Comparison, details: CaseDetails) -> Iterator[Block]:
-    if population := comparison.population:
-        speakers, manifest = len({one.speaker for one in population.members}), population.source.manifest
-        yield Heading("The population")
-        yield Facts(
-            {
-                "Why it is relevant": details.relevance or "No reason was recorded.",
-                "Size": f"{len(population.members):,} recordings of {speakers:,} speakers",
-                f"SHA-256 of {manifest.name}": sha256(manifest),
-            }
-        )
-
-
-def _signatures(comparison: Comparison, details: CaseDetails) -> Iterator[Block]:
-    """These may stand on a page of their own, so they say what is signed."""
-    results = [
-        f"{finding.question.questioned.name}, "
-        + (f"a likelihood ratio of {said.lr}" if said else "no likelihood ratio")
-        for finding, said in zip(comparison.findings, comparison.statements, strict=True)
+    report = replace(empty_report(details), banner=SYNTHETIC if comparison.synthetic or noted else "")
+    report, further = _page_one(report, comparison, details, exhibits)
+    main = list(main_report(comparison, details, exhibits, further))
+    technical = list(annex(comparison, exhibits))
+    works = cited_in(block.text for block in (*main, *technical) if isinstance(block, Text))
+    main_sheet = Sheet(_("Main report"), _("The main report after page one, and the references."))
+    blocks = [
+        Sheet(SUMMARY, _("Page one: the recordings, the conclusion and its limitations.")),
+        *report.blocks,
+        *_numbers(comparison),
+        main_sheet,
+        *_numbered(main, "{number}. {text}"),
+        PageBreak(),
+        Contents(_("Contents")),
+        Text(
+            _(
+                "The numbered sections are the main report. The annex is for another expert who checks it. "
+                "The file workbook.xlsx holds every table in full, and the values behind every chart."
+            ),
+            "note",
+        ),
+        PageBreak(),
+        *_numbered(technical, _("Annex {number}. {text}")),
+        main_sheet,
+        Heading(_("References")),
+        Bullets(works),
     ]
-    case = f" in the case {details.reference}" if details.reference else ""
-    yield Heading("Signatures")
-    yield Text(f"The signatures cover this whole report{case}. Its result: for {'; for '.join(results)}.")
-    if details.laboratory.declaration:
-        yield Text(details.laboratory.declaration)
-    yield Signatures({"Examiner": details.examiner, "Second examiner": details.second_examiner})
+    return replace(report, blocks=blocks)
 
 
-def _validation(
-    validation: PopulationModel, comparison: Comparison, exhibits: Sequence[Exhibit]
-) -> Iterator[Block]:
-    own = {
-        exhibit.label: finding
-        for exhibit, finding in zip(exhibits, comparison.findings, strict=False)
-        if finding.validation is validation
-    }
-    label, marked = next(iter(own.items()))
-    case = {name: one.log10_lr for name, one in marked.outcomes.items() if not isnan(one.log10_lr)}
-    whose = (
-        f"the conditions of {', '.join(own)}" if len(comparison.findings) > 1 else "this case's conditions"
-    )
-    yield Heading(f"Validation under {whose}")
-    yield from verdict_blocks(validation.assessment)
-    yield Text(
-        f"Its trials are in validation-trials.csv, as validation {comparison.validations[validation]}."
-        + (f" The plots mark {label} as this case." if case and len(own) > 1 else ""),
-        "note",
-    )
-    yield Heading("Data", 2)
-    yield from data_blocks(validation)
-    yield Heading("Method", 2)
-    yield from method_blocks(validation)
-    yield from assessment_blocks(validation.assessment, case=case)
-    yield Heading("Limits of the validation", 2)
-    yield Bullets(limits(validation))
+def _page_one(
+    report: Report, comparison: Comparison, details: CaseDetails, exhibits: Sequence[Exhibit]
+) -> tuple[Report, list[str]]:
+    """The report with only its first page, and the limitations for which that page has no room."""
+    from validation.report.pdf import count_pages
+
+    opening, found = list(front_page(comparison, details, exhibits)), limitations(comparison, advice=False)
+    weighed, fewest = any(comparison.statements), len(altered(comparison)) + _FEWEST_LIMITATIONS
+
+    def page(shown: int, scale: float) -> Report:
+        ending = limitation_blocks(found[:shown], len(found[shown:]), weighed=weighed)
+        return replace(report, blocks=[*opening, *ending, PageBreak()], first_page_scale=scale)
+
+    if count_pages(whole := page(len(found), 1.0)) == 1:
+        return whole, []
+    for scale in _SMALLER:
+        if count_pages(page(len(found), scale)) == 1:
+            return page(len(found), scale), []
+        if count_pages(page(shown := fewest, scale)) == 1:
+            while count_pages(page(shown + 1, scale)) == 1:
+                shown += 1
+            return page(shown, scale), found[shown:]
+    return replace(whole, blocks=whole.blocks[:-1]), []
+
+
+def _numbers(comparison: Comparison) -> Iterator[Block]:
+    """For the workbook's summary, where a formula or a script can use them."""
+    several = len(comparison.findings) > 1
+    name = _("log10 LR of {label}") if several else _("log10 LR")
+    if values := {
+        name.format(label=label): one.log10_lr
+        for label, one in named(comparison).items()
+        if one.log10_lr is not None
+    }:
+        yield from (Sheet(SUMMARY, printed=False), Heading(_("The result as a number"), 2), Facts(values))
+
+
+def _numbered(blocks: Iterable[Block], pattern: str) -> Iterator[Block]:
+    numbers = count(1)
+    for block in blocks:
+        if isinstance(block, Heading) and block.level == 1:
+            block = Heading(pattern.format(number=next(numbers), text=block.text))
+        yield block

@@ -11,6 +11,7 @@ import pandas as pd
 from validation.report.statement import Statement, court_statement
 from validation.report.verbal import Scale
 from validation.weighing import FUSED
+from voxlib.casework.case_file import Propositions
 from voxlib.casework.evidence import Evidence
 from voxlib.casework.screening import Question
 from voxlib.population.members import Population, is_synthetic
@@ -88,7 +89,7 @@ class Comparison:
 
     @cached_property
     def statements(self) -> list[Statement | None]:
-        return [self._statement(finding) for finding in self.findings]
+        return [self.statement(finding) for finding in self.findings]
 
     @cached_property
     def validations(self) -> dict[PopulationModel, int]:
@@ -102,7 +103,8 @@ class Comparison:
         own = (one.recording for question in self.questions for one in question.recordings)
         return any(map(is_synthetic, own)) or bool(self.population and self.population.synthetic)
 
-    def _statement(self, finding: Finding) -> Statement | None:
+    def statement(self, finding: Finding, propositions: Propositions | None = None) -> Statement | None:
+        """A finding in words for a court, which quote the `propositions` if these are given."""
         if finding.log10_lr is None or finding.validation is None:
             return None
         return court_statement(
@@ -112,6 +114,7 @@ class Comparison:
             bounds=finding.bounds,
             scale=self.scale,
             reason=finding.validation.assessment.systems[FUSED].interval.reason,
+            propositions=(propositions.same, propositions.different) if propositions else None,
         )
 
 

@@ -5,22 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from validation.charts import Chart, Series
 from validation.files.disk import sha256
-from validation.report.blocks import Block, Bullets, Charts, Facts, Heading, Table, Text
-from voxlib.casework.case_file import Worksheet
+from validation.report.blocks import Block, Bullets, Facts, Heading, Table, Text
 from voxlib.casework.exhibits import Exhibit
-from voxlib.casework.tempo import LEAST_PAUSE, tempo
+from voxlib.casework.speaking_rate import LEAST_PAUSE
 from voxlib.population.summary import RecordingSummary
 from voxlib.recordings.detection.sound_kinds import Kind
 from voxlib.recordings.textgrids.marks import SECONDS_NEEDED
 from voxlib.report.custody import custody_blocks
 from voxlib.report.inspection import VOICES_METHODS
 from voxlib.report.review import MEANINGS
-from voxlib.report.sound_pictures import display_blocks
+from voxlib.report.sound_pictures import pictures, spectra_blocks
 
-#: The most rows of exclusions or flags in the PDF. The workbook holds all.
-_MOST_PRINTED = 500
+#: The most printed rows of the examiner's own decisions, and of the program's. The workbook holds all.
+_MOST_OWN, _MOST_PRINTED = 500, 20
 _FLAGGED = {
     "recording": "Recording",
     "label": "Label",
@@ -95,42 +93,33 @@ def display(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
     """After SIS: the recordings side by side."""
     # By number first, so that Q1 stands beside K1.
     paired = sorted(exhibits, key=lambda one: int(one.label[1:] or 1))
-    yield from display_blocks({one.title: one.shown for one in paired}, deferred=True)
-    if spectra := [Series(one.label, *one.spectrum) for one in exhibits if one.spectrum]:
-        caption = "Each in dB below its own peak. The channel and the room shape them as much as the voice."
-        yield Charts([Chart("Long-term spectra", "Frequency (Hz)", "Level (dB)", spectra)], caption)
+    yield from pictures({one.label: one.shown for one in paired}, deferred=True)
+    yield from spectra_blocks({one.label: one.spectrum for one in exhibits if one.spectrum})
 
 
-def observations(worksheet: Worksheet, exhibits: Sequence[Exhibit], *, weighed: bool) -> Iterator[Block]:
-    """The examiner's worksheet, beside the speaking rate and pauses."""
-    if weighed:
-        yield Text("Nothing in this section enters the likelihood ratio.")
-    rows = [
-        (name.replace("_", " ").capitalize(), one.questioned, one.known, one.comment)
-        for name, one in worksheet
-        if one.questioned or one.known or one.comment
-    ]
-    if rows:
-        table = pd.DataFrame(rows, columns=["Feature", "Questioned speech", "Known speech", "Comment"])
-        caption = "The examiner's own auditory and phonetic-linguistic observations."
-        yield Table("Worksheet", table.loc[:, (table != "").any()], caption)
-    else:
-        yield Text("The examiner has recorded no auditory or phonetic-linguistic observations here.")
-    rates = pd.DataFrame(
-        [{"Recording": one.label} | tempo(one.marks, one.summary.quality.net_speech) for one in exhibits]
-    )
+def speaking_rates(exhibits: Sequence[Exhibit]) -> Table:
+    rates = pd.DataFrame([{"Recording": one.label} | one.speaking_rate for one in exhibits])
     caption = (
         f"From the TextGrids. Each vowel counts as a syllable, and a gap of {LEAST_PAUSE:g} s or more "
-        "within a turn as a pause. A figure is missing where words or phones are not marked throughout."
+        "within a turn as a pause. Speech that was not transcribed is left out, and a figure is missing "
+        "where too little was transcribed. None of these figures enters a likelihood ratio."
     )
-    yield Table("Speaking rate and pauses", rates, caption, pdf_rows=len(rates))
+    return Table("Speaking rate and pauses", rates, caption, pdf_rows=len(rates))
 
 
 def decisions(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
     """Every exclusion, override and flagged vowel."""
-    rows = [(one.label, *row) for one in exhibits for row in _decisions(one)]
-    table = pd.DataFrame(rows, columns=["Recording", "Start (s)", "End (s)", "What", "Reason or note"])
-    yield Table("Exclusions, overrides and notes", table, pdf_rows=_MOST_PRINTED)
+    own = [(one.label, *row) for one in exhibits for row in _by_examiner(one)]
+    automatic = [(one.label, *row) for one in exhibits for row in _by_program(one)]
+    table = pd.DataFrame(
+        own + automatic, columns=["Recording", "Start (s)", "End (s)", "What", "Reason or note"]
+    )
+    caption = (
+        "What the TextGrids say comes first, and then what the program decided." if own and automatic else ""
+    )
+    yield Table(
+        "Exclusions, overrides and notes", table, caption, pdf_rows=min(len(own), _MOST_OWN) + _MOST_PRINTED
+    )
     if not (marked := {one.label: one.tokens for one in exhibits if len(one.tokens)}):
         return
     tokens = pd.concat(marked, names=["recording", None]).reset_index(level=0).reset_index(drop=True)
@@ -144,30 +133,40 @@ def decisions(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
     if len(flagged):
         raised = set(", ".join(flagged["flags"]).split(", "))
         yield Bullets([f"{flag.capitalize()}: {means}" for flag, means in MEANINGS.items() if flag in raised])
-        caption = "In Hz at the midpoint. `voxlib measure --review` draws their spectrograms."
+        each = flagged["flags"].str.get_dummies(", ").groupby(flagged["recording"], sort=False).sum()
+        counts = each.rename(columns=str.capitalize).rename_axis("Recording").reset_index()
+        yield Table("Flags in each recording", counts, "A vowel can have several.", pdf_rows=len(counts))
+        caption = "In Hz at the midpoint. `voxlib case review` draws their spectrograms."
         yield Table("Flagged vowels", flagged.rename(columns=_FLAGGED), caption, pdf_rows=_MOST_PRINTED)
     caption = "Each marked vowel in the band of the comparison, with the Praat settings that give it."
     yield Table("Tokens", tokens, caption, pdf_rows=0)
 
 
-def _decisions(exhibit: Exhibit) -> list[tuple[Any, ...]]:
-    marks, tokens, sounds = exhibit.marks, exhibit.tokens, exhibit.activity.sounds
-    stray = [] if exhibit.summary.needs_turns else exhibit.summary.voices.stray.tolist()
-    left_out = tokens.loc[tokens["excluded"] != "", ["start", "end", "label", "excluded"]]
+def _by_examiner(exhibit: Exhibit) -> list[tuple[Any, ...]]:
+    marks = exhibit.marks
     rows = [
         *((one.start, one.end, "stretch excluded by the examiner", one.text) for one in marks.exclusions),
         *((one.start, one.end, "stretch included by the examiner", one.text) for one in marks.inclusions),
         *(
-            (*span, "left out" if kind == Kind.SHARED else "left out as no speech", str(kind))
-            for kind, own in sounds.items()
-            for span in own.tolist()
-        ),
-        *((*span, "used, but doubtful", "may be another voice") for span in stray),
-        *(
             (one.vowel.start, one.vowel.end, f"examiner's override of {one.vowel.label}", one.note)
             for one in marks.overrides
         ),
-        *((start, end, f"{label} not used", why) for start, end, label, why in left_out.to_numpy().tolist()),
         *((one.start, one.end, "note in the TextGrid", one.text) for one in marks.notes),
+    ]
+    return sorted(rows)
+
+
+def _by_program(exhibit: Exhibit) -> list[tuple[Any, ...]]:
+    tokens = exhibit.tokens
+    stray = [] if exhibit.summary.needs_turns else exhibit.summary.voices.stray.tolist()
+    left_out = tokens.loc[tokens["excluded"] != "", ["start", "end", "label", "excluded"]]
+    rows = [
+        *(
+            (*span, "left out" if kind == Kind.SHARED else "left out as no speech", str(kind))
+            for kind, own in exhibit.activity.sounds.items()
+            for span in own.tolist()
+        ),
+        *((*span, "used, but doubtful", "may be another voice") for span in stray),
+        *((start, end, f"{label} not used", why) for start, end, label, why in left_out.to_numpy().tolist()),
     ]
     return sorted(rows)

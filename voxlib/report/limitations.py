@@ -1,6 +1,7 @@
 """What page one must say about the weaknesses of a case's material and of its validation."""
 
 from collections.abc import Iterator, Sequence
+from gettext import gettext as _
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from voxlib.report.comparison import Comparison, Finding
 from voxlib.report.controls import control_verdict
 from voxlib.report.custody import alterations
 from voxlib.report.lists import listed
+from voxlib.report.population import population_caveats
 from voxlib.report.reasons import words_for
 from voxlib.report.validation import caveats
 
@@ -40,7 +42,10 @@ def limitations(comparison: Comparison, *, advice: bool = True) -> list[str]:
     if any(each.validation and not _uses_network(each.validation) for each in findings):
         found.append(_WITHOUT_NETWORK)
     found += [control_verdict(each) for each in findings if comparison.controls]
-    found += [text for each in findings if each.validation for text in _population(each, each.validation)]
+    # Which recordings the population lost matters less to a reader than all that concerns the case's own.
+    upkeep = population_caveats(comparison.population) if comparison.population else []
+    fit = [text for each in findings if each.validation for text in _population(each, each.validation)]
+    found += [text for text in fit if text not in upkeep]
     found += _speech(list(used.values()))
     for finding in findings:
         found += _vowels(finding)
@@ -48,7 +53,7 @@ def limitations(comparison: Comparison, *, advice: bool = True) -> list[str]:
         found += _not_run(finding, advice)
     for finding in findings:
         found += _mismatch(finding, finding.validation) if finding.validation else []
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found + fit))
 
 
 def altered(comparison: Comparison) -> list[str]:
@@ -98,11 +103,18 @@ def _speech(recordings: list[RecordingSummary]) -> Iterator[str]:
     for noisy, (least, most) in ((False, SPEECH_NEEDED), (True, SPEECH_NEEDED_IN_NOISE)):
         alike = [one for one in recordings if ((one.quality.snr or 0.0) < NOISY) == noisy]
         if short := [one for one in alike if one.quality.net_speech < least]:
-            yield (
-                f"There is less speech than the {least} to {most} s that the SIVE method asks for"
-                f"{' in noise' if noisy else ''}: "
-                f"{listed(f'{one.quality.net_speech:.1f} s in {one.name}' for one in short)}."
-            )
+            if noisy:
+                sentence = _(
+                    "There is less speech than the {least} to {most} s that SIVE, a published method of "
+                    "comparing voices, asks for in noise: {amounts}."
+                )
+            else:
+                sentence = _(
+                    "There is less speech than the {least} to {most} s that SIVE, a published method of "
+                    "comparing voices, asks for: {amounts}."
+                )
+            amounts = listed(f"{one.quality.net_speech:.1f} s in {one.name}" for one in short)
+            yield sentence.format(least=least, most=most, amounts=amounts)
     sounds = [
         f"{one.sounds[kind]:.0f} s of {what} in {one.name}"
         for one in recordings
@@ -137,18 +149,18 @@ def _vowels(finding: Finding) -> Iterator[str]:
     }
     shared = [ipa for ipa, seconds in least.items() if seconds]
     short = [ipa for ipa in shared if least[ipa] < SECONDS_NEEDED]
-    if len(shared) - len(short) < 2:
-        yield (
-            f"The SIVE method asks for two vowels with {SECONDS_NEEDED:g} s each on both sides. "
-            f"{questioned.name} and the known speech have {len(shared)} marked "
-            f"vowel{'' if len(shared) == 1 else 's'} in common, "
-            f"{len(shared) - len(short) or 'none'} with that much."
-        )
+    facts = {"seconds": SECONDS_NEEDED, "recording": questioned.name, "shared": len(shared)}
+    if (enough := len(shared) - len(short)) < 2:
+        yield _(
+            "SIVE, a published method of comparing voices, asks for two vowels with {seconds:g} s each on "
+            "both sides. {recording} and the known speech have {shared} in common, and {enough} with that "
+            "much."
+        ).format(enough=enough, **facts)
     elif short:
-        yield (
-            f"Of the {len(shared)} vowels marked in both {questioned.name} and the known speech, "
-            f"{len(short)} fall short of the {SECONDS_NEEDED:g} s a side that the SIVE method asks for."
-        )
+        yield _(
+            "Of the {shared} vowels marked in both {recording} and the known speech, {short} fall short of "
+            "the {seconds:g} s a side that SIVE, a published method of comparing voices, asks for."
+        ).format(short=len(short), **facts)
 
 
 def _not_run(finding: Finding, advice: bool) -> Iterator[str]:

@@ -58,7 +58,11 @@ def measurements_workbook(measured: Measurements, settings: AcousticSettings) ->
         Table(
             "Pitch", _pitch_summary(measured), "The four pitch measures, after SIVE, over the voiced frames."
         ),
-        Table("Vowels", _vowel_summary(tokens), "Each vowel's usable tokens: mean midpoint values in Hz."),
+        Table(
+            "Vowels",
+            _vowel_summary(tokens),
+            "Each vowel's usable tokens: midpoint means, then medians, in Hz.",
+        ),
         Table(
             "Tokens",
             tokens,
@@ -87,7 +91,8 @@ def _vowel_summary(tokens: pd.DataFrame) -> pd.DataFrame:
     usable = tokens[tokens["excluded"] == ""]
     groups = usable.assign(seconds=usable["end"] - usable["start"]).groupby([NUMBER, "recording", "ipa"])
     means = {name: (name, "mean") for name in ("f0", *_FORMANTS)}
-    return _flat(groups.agg(tokens=("seconds", "size"), seconds=("seconds", "sum"), **means))
+    medians = {f"{name}_median": (name, "median") for name in means}
+    return _flat(groups.agg(tokens=("seconds", "size"), seconds=("seconds", "sum"), **means, **medians))
 
 
 def _flat(grouped: pd.DataFrame) -> pd.DataFrame:

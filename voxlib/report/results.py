@@ -18,7 +18,6 @@ from voxlib.population.model import PopulationModel
 from voxlib.report.comparison import Finding
 from voxlib.report.reasons import words_for
 from voxlib.report.validation import NON_TARGETS
-from voxlib.systems.protocol import System
 
 DENSITY_SCORES = "density-scores.csv"
 
@@ -128,11 +127,3 @@ def density_tables(
         yield table
     values = pd.concat(one.values().assign(questioned=label) for label, one in interpretations.items())
     yield Table("Scores behind the densities", values.reset_index(drop=True), pdf_rows=0, csv=DENSITY_SCORES)
-
-
-def system_blocks(finding: Finding, systems: Mapping[str, System]) -> Iterator[Block]:
-    """Each system's own tables and diagrams."""
-    for name, features in finding.features.items():
-        if blocks := systems[name].explain(*features):
-            yield Heading(f"{name}: {systems[name].summary.rstrip('.')}", 2)
-            yield from blocks

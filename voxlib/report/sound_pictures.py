@@ -1,14 +1,12 @@
-"""After SIS's display: waveform, spectrogram with pitch and formants, and long-term spectra.
-
-`deferred` pictures hold the analyses, and are drawn when the PDF is written.
-"""
+"""After SIS's display: waveform, spectrogram with pitch and formants, and long-term spectra."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from validation.arrays import Floats
 from validation.charts import Chart, Series
 from validation.report.blocks import Block, Charts, Picture
 from voxlib.acoustics.analysis import Analysis
@@ -28,25 +26,46 @@ _CAPTION = (
 )
 
 
-def display_blocks(named: Mapping[str, Analysis], *, deferred: bool = False) -> list[Block]:
-    """Pictures of the recordings, two side by side, and one chart of their long-term spectra."""
+def display_blocks(named: Mapping[str, Analysis]) -> list[Block]:
+    """Pictures of whole recordings, drawn at once, and the chart of their long-term spectra."""
+    spectra = {name: long_term_spectrum(one) for name, one in named.items() if len(one.speech.spoken)}
+    return [*pictures(named), *spectra_blocks(spectra)]
+
+
+def pictures(named: Mapping[str, Analysis], *, deferred: bool = False) -> list[Block]:
+    """Two recordings side by side in each. `deferred` ones are drawn when a document is written."""
     items = list(named.items())
-    drawings = [partial(_draw, items[first : first + 2]) for first in range(0, len(items), 2)]
-    blocks: list[Block] = [
+    drawings = [_Drawing(items[first : first + 2]) for first in range(0, len(items), 2)]
+    return [
         Picture(draw if deferred else draw(), "" if number else _CAPTION)
         for number, draw in enumerate(drawings)
     ]
-    spectra = [
-        Series(name, *long_term_spectrum(analysis)) for name, analysis in items if len(analysis.speech.spoken)
-    ]
-    if spectra:
-        chart = Chart("Long-term spectra", "Frequency (Hz)", "Level (dB)", spectra)
-        caption = (
-            "The mean spectrum of each recording's speech, in dB below its own peak. Microphone, room and "
-            "channel shape it as much as the voice does."
-        )
-        blocks.append(Charts([chart], caption))
-    return blocks
+
+
+def spectra_blocks(spectra: Mapping[str, tuple[Floats, Floats]]) -> list[Block]:
+    """One chart of each recording's frequencies and levels, if any has speech."""
+    series = [Series(name, *spectrum) for name, spectrum in spectra.items()]
+    caption = (
+        "The mean spectrum of each recording's speech, in dB below its own peak. Microphone, room and "
+        "channel shape it as much as the voice does."
+    )
+    return (
+        [Charts([Chart("Long-term spectra", "Frequency (Hz)", "Level (dB)", series)], caption)]
+        if series
+        else []
+    )
+
+
+@dataclass
+class _Drawing:
+    """It can be sent to a worker, and is drawn once for all the documents that one process writes."""
+
+    items: Sequence[tuple[str, Analysis]]
+    png: bytes = b""
+
+    def __call__(self) -> bytes:
+        self.png = self.png or _draw(self.items)
+        return self.png
 
 
 def _draw(items: Sequence[tuple[str, Analysis]]) -> bytes:

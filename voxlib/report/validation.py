@@ -8,6 +8,7 @@ import pandas as pd
 from validation.assessment import Assessment
 from validation.report.blocks import Block, Bullets, Facts, Heading, Report, Table, Text
 from validation.report.findings import assessment_blocks, verdict_blocks
+from validation.report.qa import approval_blocks
 from validation.weighing import FUSED
 from voxlib.cache import versions
 from voxlib.population.model import PopulationModel
@@ -42,6 +43,7 @@ def validation_report(
         Bullets(limits(first)),
         Heading("Settings and versions"),
         *settings_blocks(first.settings),
+        *approval_blocks(assessment, first.population.source.manifest.name),
     ]
     banner = SYNTHETIC if first.population.synthetic else ""
     return Report("Validation report", blocks, banner, footer=first.population.source.manifest.name)
@@ -112,8 +114,8 @@ def caveats(validation: PopulationModel) -> list[str]:
     return found + not_run(unscored)
 
 
-def data_blocks(*parts: PopulationModel) -> list[Block]:
-    """The population, and the recordings that stood for each side."""
+def data_blocks(*parts: PopulationModel, members: bool = True) -> list[Block]:
+    """The population, and the recordings that stood for each side. `members` adds the table of them all."""
     validation = parts[0]
     design, source = validation.design, validation.population.source
     facts: dict[str, str | float | int | None] = {
@@ -124,21 +126,20 @@ def data_blocks(*parts: PopulationModel) -> list[Block]:
         "Speakers": validation.speakers,
         "Speakers with a same-speaker trial": len(set(design.speakers[0][design.same])),
     }
-    for role, members in (("questioned", design.pairs.questioned), ("known", design.pairs.known)):
-        qualities = [member.summary.quality for member in members]
+    for role, side in (("questioned", design.pairs.questioned), ("known", design.pairs.known)):
+        qualities = [member.summary.quality for member in side]
         speech, snr = np.median([(one.net_speech, one.snr or 0.0) for one in qualities], axis=0)
         facts[f"Standing for the {role} speech"] = "; then ".join(
             dict.fromkeys(conditions_words(part.conditions)[role] for part in parts)
         )
         facts[f"These {role} recordings as stored"] = (
-            f"{len(members)}, with a median of {speech:.0f} s of speech at {snr:.0f} dB above the noise"
+            f"{len(side)}, with a median of {speech:.0f} s of speech at {snr:.0f} dB above the noise"
         )
     facts["Sessions in a known speaker's model"] = validation.conditions.sessions
     facts["Band of the comparison"] = validation.conditions.band.name
-    blocks: list[Block] = [
-        Facts(facts),
-        Table("Population", members_table(validation.population), pdf_rows=0),
-    ]
+    blocks: list[Block] = [Facts(facts)]
+    if members:
+        blocks.append(Table("Population", members_table(validation.population), pdf_rows=0))
     if len(left_out := pd.concat(map(left_out_of, parts)).drop_duplicates()):
         caption = "The population's recordings that took no part, or none in one system."
         blocks.append(Table("Left out of the population", left_out, caption, pdf_rows=_MOST_LEFT_OUT))

@@ -33,15 +33,18 @@ class DualTarget(VowelTokenSystem):
         for vowel in vowels:
             for side, own in sides.items():
                 means = mean_track(own, vowel)[_TARGETS].T.ravel()
-                rows.append((vowel, side, int((own["ipa"] == vowel).sum()), *means.round()))
-        targets = [f"F{number} {where}" for number in (1, 2, 3) for where in ("start", "end")]
+                tokens = own["tracks"][own["ipa"] == vowel][:, _TARGETS]
+                medians = np.ma.median(np.ma.masked_invalid(tokens), axis=0).filled(np.nan).T.ravel()
+                rows.append((vowel, side, len(tokens), *np.column_stack([means, medians]).ravel().round()))
+        places = [f"F{number} {where}" for number in (1, 2, 3) for where in ("start", "end")]
+        targets = [name for place in places for name in (place, f"{place} median")]
         table = pd.DataFrame(rows, columns=["Vowel", "Recording", "Tokens", *targets])
         caption = "Each token's midpoint, for the best-covered vowels."
         if population:
             caption += " A population point is one recording's mean in the known recording's conditions."
         return [
             Charts([_space(vowel, sides, population) for vowel in vowels[:_SHOWN_VOWELS]], caption),
-            Table("Formant targets", table, "Means in Hz at 20% and 80% of the tokens that were used."),
+            Table("Formant targets", table, "Each mean and its median, in Hz, at 20% and 80% of the tokens."),
         ]
 
 
