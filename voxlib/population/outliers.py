@@ -129,14 +129,12 @@ class Standing:
         first, each = questioned.strangeness[rows], known.strangeness[columns]
         second, strangest = each.mean(axis=1), each.max(axis=1)
         unlike = (questioned.unlike_speech[rows] != "") | (known.unlike_speech[columns] != "").any(axis=1)
-        outside = (first > OUTSIDE) & (second > _BOTH_AT_EDGE) | (strangest > OUTSIDE) & (
-            first > _BOTH_AT_EDGE
-        )
+        outside = (first > OUTSIDE) & (second > _BOTH_AT_EDGE)
+        outside |= (strangest > OUTSIDE) & (first > _BOTH_AT_EDGE)
         edge = (np.minimum(first, second) > _BOTH_AT_EDGE) | (np.maximum(first, second) > _ONE_AT_EDGE)
+        edge |= strangest > OUTSIDE
         return cls(
-            np.select(
-                [unlike, outside, edge | (strangest > OUTSIDE)], [Limit.NOT_SPEECH, Limit.OUTSIDE, Limit.EDGE]
-            ),
+            np.select([unlike, outside, edge], [Limit.NOT_SPEECH, Limit.OUTSIDE, Limit.EDGE], Limit.NONE),
             foreign.foreignness_of_pairs(questioned.foreignness[rows], known.foreignness[columns]),
         )
 
@@ -189,15 +187,11 @@ def limited(log10_lrs: Floats, limits: Ints) -> Floats:
 def _sides(cohorts: Collection[Cohort]) -> list[tuple[Measures, Ints]]:
     """The measures of each side of the population, and each recording's fold: -1 if it has no pitch."""
     pitch = next(one for one in cohorts if one.system.name == OUTLIER_SYSTEM.name)
-    return [
-        (
-            Measures.of({one.system: getattr(one, side) for one in cohorts}),
-            np.array(
-                [pitch.folds[one.speaker] if isinstance(one, Sample) else -1 for one in getattr(pitch, side)]
-            ),
-        )
-        for side in ("questioned", "known")
-    ]
+    sides = []
+    for side in ("questioned", "known"):
+        folds = [pitch.folds[one.speaker] if isinstance(one, Sample) else -1 for one in getattr(pitch, side)]
+        sides.append((Measures.of({one.system: getattr(one, side) for one in cohorts}), np.array(folds)))
+    return sides
 
 
 def _rows(measure: Callable[[Arrays], Floats | None], samples: Samples) -> Floats:
