@@ -1,13 +1,15 @@
 """Controls: strangers from the case's source reveal a population that does not fit it."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from pypdf import PdfReader
 from scipy.stats import binomtest
 
 import voxlib
-from voxlib.casework.controls import ControlCount
+from voxlib.casework.controls import ControlCount, count_alike
+from voxlib.population.reasons import Code, Reason
 
 STRANGERS = ["S01", "S02", "S08"]
 
@@ -46,6 +48,13 @@ def test_controls_that_look_alike_take_the_lr_away(voices):
     assert (finding.log10_lr, finding.refusal.code) == (None, "controls_alike")
     assert finding.refusal.facts["trials"] == 4 + 4 + 6
     assert "The controls look too much alike" in finding.unsuitable
+
+
+def test_a_control_s_lr_that_was_withheld_still_counts(voices, strangers):
+    trial = compare(voices, voices.questioned, voices.known[0], strangers).controls[0]
+    withheld = replace(trial, refusal=Reason(Code.FOREIGN_TO_POPULATION, {"withheld": 2.0}))
+    unscored = replace(trial, refusal=Reason(Code.TOO_LITTLE_SPEECH))
+    assert [(one.trials, one.found) for one in count_alike([withheld, unscored])] == [(1, 1), (1, 1)]
 
 
 def test_one_person_or_one_session_is_not_compared_with_itself(voices, strangers):

@@ -77,8 +77,8 @@ def with_controls(evidence: Evidence, trials: Sequence[Evidence], selection: Sys
 
 def count_alike(trials: Sequence[Evidence]) -> list[ControlCount]:
     """A count for each of `THRESHOLDS`, or none if no trial has a likelihood ratio."""
-    weighed = [one for one in trials if one.log10_lr is not None]
-    log10_lrs = np.array([one.outcomes[FUSED].unbounded for one in weighed])
+    weighed = [one for one in trials if not np.isnan(_unbounded(one))]
+    log10_lrs = np.array([_unbounded(one) for one in weighed])
     models = Counter(one.validation for one in weighed if one.validation)
     counts = []
     for threshold in THRESHOLDS if weighed else ():
@@ -86,6 +86,13 @@ def count_alike(trials: Sequence[Evidence]) -> list[ControlCount]:
         expected = sum(count * _share_of_strangers(model, threshold) for model, count in models.items())
         counts.append(ControlCount(threshold, len(weighed), found, expected))
     return counts
+
+
+def _unbounded(trial: Evidence) -> float:
+    """An LR that was withheld as unlike the population counts too. It shows strangers who look alike."""
+    return float(
+        trial.refusal.facts.get("withheld", np.nan) if trial.refusal else trial.outcomes[FUSED].unbounded
+    )
 
 
 def _share_of_strangers(model: PopulationModel, threshold: int) -> float:

@@ -1,5 +1,6 @@
 """The words for the conditions under which a population stands for a case."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -12,6 +13,7 @@ from voxlib.population.members import Group
 from voxlib.population.model import PopulationModel
 from voxlib.population.settings import Settings
 from voxlib.population.summary import RecordingSummary
+from voxlib.report.lists import listed
 
 #: Each measure's name in the table, and what it says something about.
 _MEASURES = {
@@ -35,7 +37,7 @@ _CAPTION = (
     "decay is how fast the sound dies away: it is about 20 dB close to the mouth, and under 10 dB across a "
     "table. The contrast is the difference between the loud and the quiet moments, and noise lowers it. The "
     "swing is how much the level of the noise changes. One in ten of the population's own recordings lies "
-    "outside each range."
+    "outside each range. The case may have up to twice as much speech as the population's recordings."
 )
 
 
@@ -56,20 +58,29 @@ def conditions_table(finding: Evidence) -> Table | None:
     return Table(title, pd.DataFrame(rows, columns=columns), _CAPTION, pdf_rows=len(rows))
 
 
-def matched_words(finding: Evidence) -> list[str]:
-    """For page one: what was matched, and what was not."""
-    if not finding.validation:
+def matched_words(*findings: Evidence) -> list[str]:
+    """For page one: what was matched for all of these findings, and what was not."""
+    models = [(one, one.validation) for one in findings if one.validation]
+    if not models:
         return []
-    compared = list(_compared(finding, finding.validation))
-    unmatched = [f"{topic} ({side})" for side, _, topic, _, _, within in compared if within is False]
-    doubtful = {topic for _, _, topic, _, _, within in compared if not within}
-    matched = dict.fromkeys(topic for _, _, topic, *_ in compared if topic not in doubtful)
+    compared = [
+        (one.question.questioned.name if side == "questioned" and len(findings) > 1 else side, topic, within)
+        for one, model in models
+        for side, _, topic, _, _, within in _compared(one, model)
+    ]
+    outside: dict[str, dict[str, None]] = defaultdict(dict)
+    for whose, topic, within in compared:
+        if within is False:
+            outside[topic][whose] = None
+    unmatched = [f"{topic} ({listed(list(whose))})" for topic, whose in outside.items()]
+    doubtful = {topic for _, topic, within in compared if not within}
+    matched = dict.fromkeys(topic for _, topic, _ in compared if topic not in doubtful)
     found = [f"The case lies within the population's range in: {', '.join(matched)}."] if matched else []
     if unmatched:
         found.append(f"It lies outside that range in: {', '.join(unmatched)}.")
     return [
         *found,
-        *_statements(finding.validation.settings),
+        *_statements(models[0][1].settings),
         "The program cannot match the language, the accent, the style of speech or the time between the "
         "recordings. These depend on the choice of the population.",
     ]
