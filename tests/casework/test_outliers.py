@@ -61,6 +61,12 @@ def test_the_more_foreign_both_sides_are_the_stronger_the_evidence_must_be(forei
     assert limit_of(log10_lr, foreignness=foreignness) == expected
 
 
+def test_a_foreign_call_against_an_ordinary_interview_is_no_foreign_pair():
+    sides = np.array([5.0, 5.0]), np.array([[0.0], [3.0]])
+    assert foreign.foreignness_of_pairs(*sides).tolist() == [1, 4]
+    assert foreign.foreignness_of_pairs(*sides, one_band=False).tolist() == [0, 3]
+
+
 def test_an_lr_below_one_is_kept_and_stronger_evidence_never_gives_a_lower_lr():
     random, lrs = np.random.default_rng(0), np.linspace(-5, 12, 69)
     for limit in (NONE, EDGE, OUTSIDE):

@@ -61,7 +61,9 @@ def judge_questions(
             found[number] = Reason(Code.UNLIKE_SPEECH, {"recording": name, "system": system})
             continue
         strangeness = np.concatenate([questioned.strangeness[row], known.strangeness[own]])
-        standing = Standing.of(questioned, np.array(row), known, np.array([own]))
+        standing = Standing.of(
+            questioned, np.array(row), known, np.array([own]), one_band=model.conditions.one_band
+        )
         found[number] = CaseStanding(standing, names[strangeness.argmax()], float(strangeness.max()))
     return found
 

@@ -77,6 +77,11 @@ class MatchedConditions:
         """A pair is compared in the narrower of its two bands."""
         return narrowest(side.band for side in self.sides)
 
+    @property
+    def one_band(self) -> bool:
+        """Whether both sides have the same band, unlike a call and a studio recording."""
+        return self.questioned.band == self.known.band
+
     def sharing(self, stated: bool | None) -> "MatchedConditions":
         """With `shared_channel` as the examiner stated it, or else for two calls and for two like rooms."""
         first, second = (side.simulated for side in self.sides)
@@ -126,9 +131,8 @@ class MatchedConditions:
         )
         # Rooms too slight to be simulated can still make two recordings of one band look alike. Between a
         # call and a studio recording, removing what rooms do would only cost accuracy.
-        one_band = self.questioned.band == self.known.band
-        two_calls = one_band and self.known.band == TELEPHONE
-        if system.learns_rooms and (one_band or any(side.in_room for side in self.sides)):
+        two_calls = self.one_band and self.known.band == TELEPHONE
+        if system.learns_rooms and (self.one_band or any(side.in_room for side in self.sides)):
             for at, member in enumerate(population.groups[self.known.group][:_MOST_LESSONS]):
                 lessons = ladders.lessons(member, known[at].treatment.band, lines=two_calls)
                 known[at] = replace(known[at], in_rooms=lessons)

@@ -69,13 +69,14 @@ def mahalanobis_distance(own: Floats, population: Floats) -> Floats:
     return np.sqrt((scores * np.linalg.solve(covariance, scores.T).T).sum(axis=1))
 
 
-def foreignness_of_pairs(questioned: Floats, known: Floats) -> Floats:
+def foreignness_of_pairs(questioned: Floats, known: Floats, *, one_band: bool = True) -> Floats:
     """The mean of the two sides' foreignness. `known` has a column for each of a pair's known recordings.
 
-    One foreign side alone makes no strangers look alike, so its lead over the other side is limited.
+    One foreign side alone makes no strangers look alike, so its lead over the other side is limited. Between
+    a call and a wide-band recording it has none, since a foreign line on one side is no common source.
     """
     lower, higher = np.sort(np.nan_to_num([questioned, mean_score(known)]), axis=0)
-    return (lower + np.minimum(higher, lower + _LEAD)) / 2
+    return (lower + np.minimum(higher, lower + (_LEAD if one_band else 0))) / 2
 
 
 def could_explain(foreign: Floats, log10_lr: Floats) -> Bools:

@@ -132,8 +132,11 @@ class PopulationModel:
             judging = replace(
                 self, systems={**self.systems, OUTLIER_SYSTEM.name: OUTLIER_SYSTEM(self.settings)}
             )
-        name = key("standing", [*judging._keys.values()], self.conditions.sessions, self._both_ways)
-        found = self.runner.through(name, lambda: vars(judge_trials(judging.cohorts.values(), self.design)))
+        one_band = self.conditions.one_band
+        name = key("standing", [*judging._keys.values()], self.conditions.sessions, self._both_ways, one_band)
+        found = self.runner.through(
+            name, lambda: vars(judge_trials(judging.cohorts.values(), self.design, one_band=one_band))
+        )
         lrs = (one.unbounded[FUSED].to_numpy() for one in (self.calibrated, self.logistic))
         return Standing(**found).limits(*lrs)
 

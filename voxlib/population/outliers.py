@@ -124,7 +124,9 @@ class Standing:
     foreignness: Floats
 
     @classmethod
-    def of(cls, questioned: Judged, rows: Ints, known: Judged, columns: Ints) -> "Standing":
+    def of(
+        cls, questioned: Judged, rows: Ints, known: Judged, columns: Ints, *, one_band: bool = True
+    ) -> "Standing":
         """Each pair has one of `rows`, and a row of `columns` with all of its known recordings."""
         first, each = questioned.strangeness[rows], known.strangeness[columns]
         second, strangest = each.mean(axis=1), each.max(axis=1)
@@ -135,7 +137,9 @@ class Standing:
         edge |= strangest > OUTSIDE
         return cls(
             np.select([unlike, outside, edge], [Limit.NOT_SPEECH, Limit.OUTSIDE, Limit.EDGE], Limit.NONE),
-            foreign.foreignness_of_pairs(questioned.foreignness[rows], known.foreignness[columns]),
+            foreign.foreignness_of_pairs(
+                questioned.foreignness[rows], known.foreignness[columns], one_band=one_band
+            ),
         )
 
     def limits(self, log10_lr: Floats, logistic: Floats) -> Ints:
@@ -158,7 +162,7 @@ def judge_case(
     return judged
 
 
-def judge_trials(cohorts: Collection[Cohort], trials: Trials) -> Standing:
+def judge_trials(cohorts: Collection[Cohort], trials: Trials, *, one_band: bool = True) -> Standing:
     """A validation's trials, each judged like a case by the folds that hold neither of its speakers."""
     sides = _sides(cohorts)
     found = Standing(np.zeros(len(trials.row), np.intp), np.zeros(len(trials.row)))
@@ -173,7 +177,7 @@ def judge_trials(cohorts: Collection[Cohort], trials: Trials) -> Standing:
             distinct, places = np.unique(own, return_inverse=True)
             side = Judged.of(members.take(distinct), members.take(used), folds[used])
             judged.append((side, places.reshape(own.shape)))
-        standing = Standing.of(*judged[0], *judged[1])
+        standing = Standing.of(*judged[0], *judged[1], one_band=one_band)
         found.limit[test], found.foreignness[test] = standing.limit, standing.foreignness
     return found
 
