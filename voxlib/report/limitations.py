@@ -85,11 +85,12 @@ def _voices(one: RecordingSummary) -> Iterator[str]:
 def _population(finding: Finding, validation: PopulationModel) -> Iterator[str]:
     question = finding.question
     if finding.at_edge:
-        yield (
-            f"{question.questioned.name} or the known speech is unlike nearly all of the population. Two "
-            "unusual voices can look alike whoever spoke, so the likelihood ratio is limited to at most "
-            f"{10 ** finding.bounds[1]:.2g}. A population more like these voices is needed."
-        )
+        yield _(
+            "{recording} or the known speech is unlike most of the population, in voice, language, style of "
+            "speech or recording channel. Two such recordings can look alike whoever spoke, so the "
+            "likelihood ratio is limited to at most {limit:.2g}. A population more like these recordings is "
+            "needed."
+        ).format(recording=question.questioned.name, limit=10 ** finding.bounds[1])
     if finding.context and finding.context.lookalikes:
         yield (
             "These speakers of the population score as the known speaker would: "

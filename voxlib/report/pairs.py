@@ -22,7 +22,7 @@ from voxlib.report.validation import (
 )
 
 _PRINTED = 30
-_AT_EDGE = "The voices are unlike nearly all of the population, so the upper bound is lowered."
+_AT_EDGE = "The recordings are unlike most of the population, so the upper bound is lowered."
 
 
 def pairs_report(comparison: Comparison) -> Report:

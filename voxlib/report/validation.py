@@ -1,6 +1,7 @@
 """What a report says about a validation: its data, its method and its limits."""
 
 from collections.abc import Mapping, Sequence
+from gettext import gettext as _
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from validation.report.qa import approval_blocks
 from validation.weighing import FUSED
 from voxlib.cache import versions
 from voxlib.population.model import PopulationModel
+from voxlib.population.outliers import EDGE_LIMIT, Limit
 from voxlib.population.reasons import Code, Reason
 from voxlib.population.settings import Settings
 from voxlib.recordings.simulation import SHARED_CHANNELS
@@ -50,7 +52,7 @@ def validation_report(
 
 
 def trials_table(validation: PopulationModel) -> pd.DataFrame:
-    """Its trials as in trials.csv, with the reason wherever there is no LR."""
+    """Its trials as in trials.csv, with the reason wherever there is no LR or it was withheld."""
     design, columns = validation.design, []
     missing = validation.weighed.log10_lr.isna()
     for name, fitted in validation.fitted.items():
@@ -64,6 +66,8 @@ def trials_table(validation: PopulationModel) -> pd.DataFrame:
             reasons = np.where(own != "", own, reasons)
         columns.append(np.where(missing[name], reasons, ""))
     columns.append(np.array(["", "no system gave a likelihood ratio"], object)[missing[FUSED].astype(int)])
+    withheld = "a case would get no likelihood ratio, so this trial counts as 1"
+    columns = [np.where((validation.limits >= Limit.OUTSIDE) & (own == ""), withheld, own) for own in columns]
     table = validation.trials.copy(deep=False)
     table.insert(
         list(table).index("log10_lr") + 1, "reason", pd.Series(np.concatenate(columns), dtype="category")
@@ -157,6 +161,7 @@ def method_blocks(*parts: PopulationModel) -> list[Block]:
         )
     count = validation.speakers
     capped = f", and never more than {count} or less than 1/{count}, since there are {count} speakers"
+    lowered, withheld = np.sum([part.limited_trials for part in parts], axis=0)
     tables = [part.weigher.table().assign(seconds=part.conditions.questioned.seconds) for part in parts]
     table = pd.concat(tables).drop(columns=[] if len(parts) > 1 else ["seconds"])
     if settings.calibration == "density":
@@ -173,6 +178,14 @@ def method_blocks(*parts: PopulationModel) -> list[Block]:
         Text(
             "No LR is reported beyond what the trials can support: the empirical lower and upper bounds "
             f"(ELUB){capped if validation.cap else ''}. Precision is measured before bounding."
+        ),
+        Text(
+            _(
+                "The trials pass the same rules as a case for recordings that are unlike the population, "
+                "each judged without its own speakers. The number of LRs that were limited to {limit:.2g} is "
+                "{lowered:,}. The number that a case would have withheld is {withheld:,}, and each of these "
+                "counts as an LR of 1."
+            ).format(limit=10**EDGE_LIMIT, lowered=lowered, withheld=withheld)
         ),
         Table(
             "Calibration and fusion",
