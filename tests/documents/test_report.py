@@ -123,7 +123,12 @@ def test_the_contents_give_each_headings_page(tmp_path):
 
 
 def test_signature_lines_never_stand_alone(tmp_path):
-    ending = [b.Heading("Signatures"), b.Text("What is signed"), b.Signatures({"One": "", "Two": ""})]
-    for lines in range(44, 60, 3):
-        last = pages_of(b.Report("R", [b.Text("line\n" * lines), *ending]), tmp_path)[-1]
-        assert all(words in last for words in ("Signatures", "What is signed", "One", "Two"))
+    signed = [b.Heading("Signatures"), b.Text("The result", "finding"), b.Text("What is signed")]
+    counts = set()
+    for lines in range(36, 46):
+        for notes in (1, 2):  # These shift the page's end by a part of a line.
+            above = [b.Text("line\n" * lines), *[b.Text("note", "note")] * notes]
+            pages = pages_of(b.Report("R", [*above, *signed, b.Signatures({"One": "", "Two": ""})]), tmp_path)
+            assert all(words in pages[-1] for words in ("Signatures", "The result", "One", "Two"))
+            counts.add(len(pages))
+    assert counts == {1, 2}

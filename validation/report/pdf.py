@@ -119,7 +119,9 @@ def _signed(section: list[Flowable], lines: Flowable) -> list[Flowable]:
     first = 0
     while first < len(section) - 1 and sum(map(_height, section[first:])) > _MOST_KEPT:
         first += 1
-    return [*section[:first], _Together([*section[first:], lines])]
+    kept = [*section[first:], lines]
+    # ReportLab's KeepTogether reckons with too little space, and can leave the lines over.
+    return [*section[:first], platypus.CondPageBreak(min(sum(map(_height, kept)), 600)), *kept]
 
 
 class _Scaled(Flowable):
@@ -270,7 +272,10 @@ def _flowables(block: blocks.Block, number: int, room: float) -> Iterator[Flowab
         case blocks.Heading():
             yield _paragraph(block.text, f"heading {block.level}", room=room)
         case blocks.Text():
-            yield _paragraph(block.text, block.style, room=room)
+            # Each of a user's paragraphs has its own direction.
+            apart = block.style == "body" and has_right_to_left(block.text)
+            for part in block.text.splitlines() if apart else [block.text]:
+                yield _paragraph(part, block.style, room=room)
         case blocks.Bullets():
             yield from (_paragraph(item, "bullet", "•", room) for item in block.items)
         case blocks.Facts() if block.rows:
@@ -290,7 +295,7 @@ def _flowables(block: blocks.Block, number: int, room: float) -> Iterator[Flowab
 
 
 class _Together(platypus.KeepTogether):
-    """A figure and its caption, or signature lines and what is signed."""
+    """A figure and its caption."""
 
     def __init__(self, parts: list[Flowable]) -> None:
         super().__init__(parts)

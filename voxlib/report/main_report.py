@@ -63,8 +63,8 @@ def _recordings(exhibits: Sequence[Exhibit]) -> Iterator[Block]:
         {
             _("Label"): one.label,
             _("Exhibit"): described(one),
-            _("Length (s)"): round(one.summary.quality.duration),
-            _("Speech used (s)"): round(one.summary.quality.net_speech),
+            _("Length (s)"): one.summary.quality.duration,
+            _("Speech (s)"): one.summary.quality.net_speech,
             _("Band"): one.summary.quality.band.name,
         }
         for one in exhibits
@@ -220,7 +220,7 @@ def _signatures(comparison: Comparison, details: CaseDetails) -> Iterator[Block]
         covered = _("The signatures cover this report in the case {reference}, with its technical annex.")
     else:
         covered = _("The signatures cover this report, with its technical annex.")
-    yield Text(covered.format(reference=details.reference))
     if details.laboratory.declaration:
         yield Text(details.laboratory.declaration)
+    yield Text(covered.format(reference=details.reference))
     yield Signatures({_("Examiner"): details.examiner, _("Second examiner"): details.second_examiner})
