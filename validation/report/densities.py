@@ -32,8 +32,8 @@ def density_blocks(reading: Interpretation) -> list[Block]:
     """The figures and the chart."""
     facts = {
         f"Evidence E, the mean score ({reading.axis})": reading.evidence,
-        "p(E|H1)": reading.p_h1,
-        "p(E|H0)": reading.p_h0,
+        "p(E|H1), a density (not the result)": reading.p_h1,
+        "p(E|H0), a density (not the result)": reading.p_h0,
         "log10 LR from the densities, unbounded (not the result)": reading.unbounded,
         "log10 LR from the densities, bounded": reading.log10_lr,
     }

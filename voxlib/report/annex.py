@@ -59,7 +59,6 @@ def _results(comparison: Comparison, exhibits: Sequence[Exhibit]) -> Iterator[Bl
         if said and finding.context:
             if several:
                 yield Heading(f"{exhibit.label}: {described(exhibit)}", 2)
-                yield Text(" ".join(filter(None, [said.limits, said.precision])))
             blocks = result_blocks(finding, said, comparison.scale)
             yield from systems.labelled(blocks, exhibit.label) if several else blocks
             interpretations[exhibit.label] = finding.context.interpretation

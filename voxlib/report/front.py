@@ -147,6 +147,9 @@ def _strengths(comparison: Comparison) -> Iterator[Block]:
         "so none is reported. The pairs are those of other speakers on which the method was tested. "
         "The ratios must not be multiplied, since they share the known speech."
     )
+    intervals = [said.interval for said in comparison.statements if said and said.interval]
+    if any(low < 0 < high for low, high in intervals):
+        caption += " " + _("Where an interval includes 1, other recordings might point the other way.")
     yield Table(_("A result for each questioned recording"), pd.DataFrame(rows), caption, pdf_rows=len(rows))
 
 

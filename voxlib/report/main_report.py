@@ -29,7 +29,7 @@ def main_report(
     yield from _population(comparison, details)
     if weighed:
         yield Heading(_("The findings"))
-        yield from _beliefs(comparison)
+        yield from _qualifications(comparison)
         yield from systems.main_blocks(comparison)
         yield from _validity(comparison)
     yield from _observations(details, weighed=weighed)
@@ -134,11 +134,11 @@ def _population(comparison: Comparison, details: CaseDetails) -> Iterator[Block]
         yield Text(_("The annex sets the conditions of each questioned recording beside the population's."))
 
 
-def _beliefs(comparison: Comparison) -> Iterator[Block]:
+def _qualifications(comparison: Comparison) -> Iterator[Block]:
     """With several questioned recordings, page one has no room for these sentences."""
     for label, said in zip(named(comparison), comparison.statements, strict=True):
-        if said and said.belief and len(comparison.findings) > 1:
-            yield Text(f"{label}: {said.belief}")
+        if said and (said.belief or said.precision) and len(comparison.findings) > 1:
+            yield Text(" ".join(filter(None, [f"{label}:", said.belief, said.precision])))
 
 
 def _validity(comparison: Comparison) -> Iterator[Block]:
