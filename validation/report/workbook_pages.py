@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any
 
 from openpyxl.utils import get_column_letter, quote_sheetname
@@ -16,6 +17,7 @@ from validation.report.workbook_charts import CHART_ROWS, add_chart
 
 #: The widths of the columns, in characters, on a sheet of words alone and on one with tables or charts.
 _FOR_WORDS, _FOR_TABLES = (40, 85), (34, *[16] * 6)
+_USUAL_WIDTH, _WIDEST = 9, 40
 _SIZES = {"report title": 16, "section": 12}
 
 
@@ -67,20 +69,35 @@ def _rows(block: blocks.Block) -> Iterator[Row]:
 
 def write_page(sheet: Any, rows: Sequence[Row]) -> None:
     """Write the rows, and below them the values behind their charts."""
-    widths = _FOR_TABLES if any(row.decimals or row.chart for row in rows) else _FOR_WORDS
+    widths = _widths(rows)
     sheet.sheet_view.showGridLines = False
-    set_widths(sheet, [*widths, *widths[-1:] * (max(len(row.values) for row in rows) - len(widths))])
-    below: list[list[Any]] = []
+    set_widths(sheet, widths)
+    below: list[Row] = []
     for number, row in enumerate(rows, 1):
         sheet.append(_cells(sheet, row, number, widths))
         if row.chart:
-            below += [[], [cell(sheet, f"The values behind the chart: {row.chart.title}", "notice")]]
+            below += [Row(), Row([f"The values behind the chart: {row.chart.title}"], "notice")]
             top = len(rows) + len(below) + 1
             headers, values = add_chart(sheet, row.chart, top=top, anchor=f"A{number}")
-            below.append([cell(sheet, header, "header") for header in headers])
-            below += ([cell(sheet, value) for value in line] for line in values)
-    for cells in below:
-        sheet.append(cells)
+            below += [Row(headers, "header", ()), *(Row(line, "", ()) for line in values)]
+    for number, row in enumerate(below, len(rows) + 1):
+        # Plain cells are much quicker to write.
+        sheet.append(
+            _cells(sheet, row, number, widths) if row.style else [cell(sheet, v) for v in row.values]
+        )
+
+
+def _widths(rows: Sequence[Row]) -> list[float]:
+    """A column is widened for the text in the sheet's tables."""
+    if not any(row.decimals or row.chart for row in rows):
+        return list(_FOR_WORDS)
+    more = max(len(row.values) for row in rows) - len(_FOR_TABLES)
+    widths: list[float] = [*_FOR_TABLES, *_FOR_TABLES[-1:] * more]
+    for row in rows:
+        for at, value in enumerate(row.values if row.decimals and row.style != "header" else ()):
+            if isinstance(value, str):
+                widths[at] = max(widths[at], min(len(value) + 2, _WIDEST))
+    return widths
 
 
 def _cells(sheet: Any, row: Row, number: int, widths: Sequence[float]) -> list[Any]:
@@ -93,14 +110,16 @@ def _cells(sheet: Any, row: Row, number: int, widths: Sequence[float]) -> list[A
     if row.style == "link":
         place = f"{quote_sheetname(str(row.values[0]))}!A1"
         cells[0].hyperlink = Hyperlink(ref=f"A{number}", location=place)
-    if row.decimals is None and 0 < (count := len(cells)) < len(widths):
-        last = get_column_letter(len(widths))
-        sheet.merged_cells.add(f"{get_column_letter(count)}{number}:{last}{number}")
-        # Excel does not fit a row's height to a merged cell.
-        size, rooms = _SIZES.get(row.style, 11), [*widths[: count - 1], sum(widths[count - 1 :])]
-        lines = max(
-            sum(max(1, math.ceil(len(line) * size / 11 / room)) for line in shown(value).split("\n"))
-            for value, room in zip(row.values, rooms, strict=True)
-        )
-        sheet.row_dimensions[number].height = min(409, lines * size * 1.36 + 2)
+    rooms: Iterable[float] = chain(widths, repeat(_USUAL_WIDTH))
+    if row.decimals is None and 0 < (count := len(cells)) < (last := min(len(widths), len(_FOR_TABLES))):
+        sheet.merged_cells.add(f"{get_column_letter(count)}{number}:{get_column_letter(last)}{number}")
+        rooms = [*widths[: count - 1], sum(widths[count - 1 : last])]
+    # Excel does not fit a row's height to a merged cell, nor LibreOffice always to a wrapped one.
+    size = _SIZES.get(row.style, 11)
+    lines = (
+        sum(max(1, math.ceil(1.1 * len(line) * size / 11 / room)) for line in shown(value).split("\n"))
+        for value, room in zip(row.values, rooms, strict=False)
+    )
+    if cells:
+        sheet.row_dimensions[number].height = min(409, max(lines) * size * 1.36 + 2)
     return cells

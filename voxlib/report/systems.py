@@ -93,7 +93,7 @@ def _share_table(
     caption = _(
         "A system's share is how much it adds to telling same-speaker from different-speaker pairs in the "
         "validation. The ratios of single systems are not the result, and must not be multiplied. A system "
-        "that hears little of the voice points the wrong way more often, and gets a small share."
+        "gets a small share if it often points the wrong way, or if it adds little to the others."
     )
     return Table(_("The systems, and how much each counts"), pd.DataFrame(rows), caption)
 
