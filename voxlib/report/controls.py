@@ -11,6 +11,7 @@ from voxlib.casework.controls import count_alike
 from voxlib.casework.evidence import Evidence
 from voxlib.population.summary import RecordingSummary
 from voxlib.report.comparison import Comparison
+from voxlib.report.custody import custody_blocks
 from voxlib.report.reasons import words_for
 
 _MOST_PRINTED = 100
@@ -82,6 +83,9 @@ def control_blocks(comparison: Comparison) -> Iterator[Block]:
         "from one file, or are declared to be of one session or one person."
     )
     yield Table("The controls' trials", table.rename(columns=_COLUMNS), caption, pdf_rows=_MOST_PRINTED)
+    for one in comparison.controls:
+        if history := list(custody_blocks(one)):
+            yield from (Heading(_name(one), 2), *history)
 
 
 def _row(trial: Evidence) -> dict[str, Any]:

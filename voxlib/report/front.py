@@ -180,13 +180,5 @@ def interval_of(statement: Statement) -> str:
 
 
 def _matched(comparison: Comparison) -> Iterator[Block]:
-    """Each sentence once. One that holds for only some of the recordings names them."""
-    weighed = {label: one for label, one in named(comparison).items() if one.log10_lr is not None}
-    said: dict[str, list[str]] = {}
-    for label, finding in weighed.items():
-        for sentence in matched_words(finding):
-            said.setdefault(sentence, []).append(label)
-    common = [sentence for sentence, labels in said.items() if len(labels) == len(weighed)]
-    own = [f"{', '.join(labels)}: {sentence}" for sentence, labels in said.items() if sentence not in common]
     yield Heading(_("What was and was not matched"), 2)
-    yield Text(" ".join([*own, *common]))
+    yield Text(" ".join(matched_words(*(one for one in comparison.findings if one.log10_lr is not None))))
