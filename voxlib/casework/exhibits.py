@@ -132,12 +132,7 @@ def _shown(speech: Speech, measured: Analysis) -> Analysis:
     """Only these few seconds of samples travel back from the worker."""
     start, end = shown_stretch(measured)
     first = speech.offset + max(0, round((start - _MARGIN - speech.offset) * speech.rate)) / speech.rate
-    # As all of it counts as a pause, the display draws no spectrum of the excerpt.
-    shown = Analysis(
-        replace(
-            speech, samples=speech.between(first, end + _MARGIN).copy(), offset=first, pauses=speech.spans
-        )
-    )
+    shown = Analysis(replace(speech, samples=speech.between(first, end + _MARGIN).copy(), offset=first))
     tracks = {"pitch": measured.pitch, "long_term_formants": measured.long_term_formants}
     vars(shown).update(tracks)  # These fill its cached properties.
     return shown
