@@ -12,7 +12,7 @@ import soundfile
 from validation.errors import InputError
 from voxlib.recordings.custody import Fault, History, follow
 from voxlib.recordings.processing import process
-from voxlib.report.custody import history_warnings
+from voxlib.report.history import history_warnings
 
 #: Written by the first release. They must be read by every later one, so never edit them.
 VERSION_1 = Path(__file__).with_name("data") / "logs-v1"

@@ -12,7 +12,7 @@ from voxlib.recordings.manifests.rows import chosen
 from voxlib.recordings.model import Recording
 from voxlib.recordings.quality import measure_quality
 from voxlib.recordings.reading import load
-from voxlib.report.custody import history_warnings
+from voxlib.report.history import history_warnings
 from voxlib.report.inspection import Inspection
 from voxlib.systems.network_file import find_model
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
 
 import pandas as pd
 
 from validation.report.blocks import Block, Bullets, Facts, Table, Text
 from voxlib.population.members import Population
 from voxlib.population.summary import RecordingSummary
-from voxlib.recordings.custody import Break, Conversion, Fault, History, log_path
+from voxlib.recordings.custody import Conversion
+from voxlib.report.history import all_altering_steps, altering_steps, break_words, history_warnings
 from voxlib.report.lists import listed
 
 
@@ -55,18 +55,6 @@ _CHECKS = {
         "happen after an upgrade or with a simulated codec."
     ),
 }
-_FAULTS = {
-    Fault.OTHER_FILE: (
-        "The log {log} describes a file with another hash than that of {file}. The file was changed or "
-        "replaced after its conversion, so its history is not known."
-    ),
-    Fault.UNREADABLE_LOG: "The log {log} cannot be read, so the history of {file} is not known.",
-    Fault.LOST_LOG: (
-        "{file} was made by `voxlib process`, but its log {log} is missing, so its history is not known."
-    ),
-}
-_PERHAPS_DENOISED = "There are signs that noise was subtracted from it, which alters the voice."
-_ALTERED = "The sound of {recording} was altered after the original, {original}, was received. {steps}"
 _FORMAT = "{format}, {codec}, {rate} Hz, {duration:.2f} s, number of channels: {channels}"
 _WARNING = "A warning about {file}: {warning}"
 _FOUND = "The original was at hand when this report was made, and it had this hash."
@@ -84,20 +72,12 @@ def alterations(recordings: Iterable[RecordingSummary]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def history_warnings(recording: str, history: History) -> Iterator[str]:
-    """What `alterations` says of one recording."""
-    if history.broken:
-        yield _break_words(history.broken)
-    if history.original and (steps := _all_altering_steps(history)):
-        yield _ALTERED.format(recording=recording, original=history.original.name, steps=" ".join(steps))
-
-
 def population_alterations(population: Population) -> Iterator[str]:
     """The same in brief, for the recordings of a population that take part."""
     histories = {
         one.summary.name: one.summary.custody.history for one in population.members if not one.unused
     }
-    if altered := [name for name, history in histories.items() if _all_altering_steps(history)]:
+    if altered := [name for name, history in histories.items() if all_altering_steps(history)]:
         yield _POPULATION_ALTERED.format(recordings=listed(altered))
     if broken := [name for name, history in histories.items() if history.broken]:
         yield _POPULATION_BROKEN.format(recordings=listed(broken))
@@ -107,7 +87,7 @@ def custody_blocks(summary: RecordingSummary) -> Iterator[Block]:
     """A converted recording's original and every step since. There is nothing for any other recording."""
     history = summary.custody.history
     if history.broken:
-        yield Text(_break_words(history.broken))
+        yield Text(break_words(history.broken))
     if not (original := history.original):
         return
     yield Facts(
@@ -126,21 +106,12 @@ def custody_blocks(summary: RecordingSummary) -> Iterator[Block]:
     if warnings:
         yield Bullets(warnings)
     rows = [
-        (one.made, one.output.name, " ".join([*_choices(one), *_altering_steps(one)]), one.output.sha256)
+        (one.made, one.output.name, " ".join([*_choices(one), *altering_steps(one)]), one.output.sha256)
         for one in history.conversions
     ]
     table = pd.DataFrame(rows, columns=["Time", "File made", "Steps", "SHA-256 of the file made"])
     caption = "Each file was made from the one before it, and the first from the original."
     yield Table("Chain of custody", table, caption, pdf_rows=len(table))
-
-
-def _break_words(broken: Break) -> str:
-    words = _FAULTS[broken.fault].format(file=broken.file, log=log_path(Path(broken.file)).name)
-    return f"{words} {_PERHAPS_DENOISED}" if broken.denoised else words
-
-
-def _all_altering_steps(history: History) -> list[str]:
-    return [step for conversion in history.conversions for step in _altering_steps(conversion)]
 
 
 def _choices(conversion: Conversion) -> Iterator[str]:
@@ -155,25 +126,3 @@ def _choices(conversion: Conversion) -> Iterator[str]:
     }
     facts = {"rate": source.sample_rate, "start": start, "end": start + conversion.output.duration}
     return (text.format(**facts, **source.model_dump()) for text, done in sentences.items() if done)
-
-
-def _altering_steps(conversion: Conversion) -> Iterator[str]:
-    steps, old, new = conversion.settings, conversion.input.sample_rate, conversion.output.sample_rate
-    sentences = {
-        "Mains hum was filtered out at {hum:g} Hz and its harmonics.": steps.hum,
-        "Steady noise was subtracted (denoising), which alters the voice.": steps.denoise,
-        "A filter kept only the band from {low:g} to {high:g} Hz.": steps.low or steps.high,
-        "The recording condition '{condition}' was simulated.": steps.simulate,
-        "The sampling rate was changed from {old} to {new} Hz.": old != new,
-        "The level was lowered by {lowered:.2f} dB, so that nothing clips.": conversion.lowered,
-    }
-    facts = {
-        "hum": steps.hum,
-        "low": steps.low or 0,
-        "high": min(steps.high or old / 2, old / 2),
-        "condition": steps.simulate,
-        "old": old,
-        "new": new,
-        "lowered": conversion.lowered,
-    }
-    return (text.format(**facts) for text, done in sentences.items() if done)
