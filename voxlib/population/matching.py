@@ -29,8 +29,8 @@ from voxlib.recordings.simulation import CONDITIONS
 
 Result = TypeVar("Result")
 
-#: A case within this share of the population's usual amount of speech or vowels is like it as it stands.
-_NEAR = 0.7
+#: A case with this share of the population's usual amount of speech, or of vowels, is like it as it stands.
+_NEAR_IN_SPEECH, _NEAR = 0.6, 0.7
 
 
 def match_validation(
@@ -126,7 +126,7 @@ def _cut(population: Population, side: MatchedSide, case: Sequence[RecordingSumm
     members = population.groups[side.group]
     amount = float(np.median([one.quality.net_speech for one in case]))
     usual = float(np.median([member.summary.quality.net_speech for member in members]))
-    seconds = rung(amount, SPEECH_LADDER) if amount < _NEAR * usual else None
+    seconds = rung(amount, SPEECH_LADDER) if amount < _NEAR_IN_SPEECH * usual else None
     marked = [member.summary for member in members if member.summary.vowels]
     return replace(
         side, seconds=seconds, vowels=_quota(marked, case, seconds or usual), usual=seconds or usual
