@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from validation.metrics import cllr
-from voxlib.commands.validating import SET_FILE, validate
-from voxlib.population.settings import Settings
+from voxlib.commands.validating import SET_FILE, ValidationSet, validate
+from voxlib.population.settings import PopulationSource, Settings
 from voxlib.runner import Runner
 
 QUICK = ("--systems", "pitch")
@@ -139,7 +139,8 @@ def test_sives_systems_on_real_speech(shared):
         settings = Settings(
             systems="pitch,phonemes,stationary", questioned_condition="studio", known_condition="studio"
         )
-        validated = validate(shared / "speech" / f"{sex}.csv", settings=settings)
+        studio = PopulationSource(manifest=shared / "speech" / f"{sex}.csv", where=["condition=studio"])
+        validated = validate(ValidationSet(population=studio, settings=settings))
         assert (validated.summary["cllr"] < 1).all()
         fused.append(validated.result["cllr"])
     assert np.mean(fused) <= 0.45
