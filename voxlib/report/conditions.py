@@ -114,7 +114,10 @@ def _compared(
         if name == "known":  # A long known recording is scored in pieces.
             own["net_speech"] /= (own["net_speech"] // (side.usual or float("inf"))).clip(lower=1)
         for column, (measure, topic) in _MEASURES.items():
-            values, (low, high) = own[column].dropna(), theirs[column].quantile([TAIL, 1 - TAIL])
+            values, (low, high) = (
+                own[column].dropna().round(1),
+                theirs[column].quantile([TAIL, 1 - TAIL]).round(1),
+            )
             if len(values) and low <= high:
                 within = bool(values.between(low, high).all())
                 if column == "net_speech":  # The ladder rounds down, so that the validation errs low.
